@@ -1,0 +1,83 @@
+// Errors, warnings and notes as data, and the ways they travel.
+#pragma once
+
+#include <exception>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "patchset/diag/source_text.hpp"
+
+namespace patchset {
+
+enum class Severity { Info, Warning, Error };
+
+/// The resource that a message is about; `kind` is empty when there is none.
+struct ResourceRef {
+  std::string api_version{};
+  std::string kind{};
+  std::string name{};
+  std::string ns{};
+  bool operator==(const ResourceRef&) const = default;
+};
+
+struct Diagnostic {
+  Severity severity = Severity::Error;
+  Location where{};       ///< What the user should edit.
+  std::string message{};  ///< Lower case, no full stop; printed after the resource's name, if any.
+  std::string hint{};     ///< What to do; empty when we have nothing useful to suggest.
+  ResourceRef resource{};
+};
+
+/// Thrown when a step cannot go on.
+class Error : public std::exception {
+ public:
+  explicit Error(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
+  Error(Location where, std::string message, std::string hint = {})
+      : diagnostic_{.where = std::move(where), .message = std::move(message), .hint = std::move(hint)} {}
+
+  [[nodiscard]] const char* what() const noexcept override { return diagnostic_.message.c_str(); }
+  [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
+/// Collects a run's messages, so that independent errors are reported together. Not thread-safe.
+class Diagnostics {
+ public:
+  /// Hides credentials in URLs, whichever part of the message holds them.
+  void add(Diagnostic diagnostic);
+  void error(Location where, std::string message, std::string hint = {});
+  void warn(Location where, std::string message, std::string hint = {});
+  void info(Location where, std::string message, std::string hint = {});
+
+  /// Runs `step` and records the Error it throws, if any. True when it finished.
+  template <typename Step>
+  bool attempt(Step&& step) {
+    try {
+      std::forward<Step>(step)();
+      return true;
+    } catch (const Error& error) {
+      add(error.diagnostic());
+      return false;
+    }
+  }
+
+  /// Turns every warning so far into an error.
+  void promote_warnings();
+
+  [[nodiscard]] bool failed() const { return failed_; }
+  [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
+
+ private:
+  std::vector<Diagnostic> all_;
+  bool failed_ = false;
+};
+
+[[nodiscard]] std::string_view to_string(Severity severity);
+
+/// `Kind/name`, or `Kind/namespace/name` when a namespace is written.
+[[nodiscard]] std::string to_string(const ResourceRef& resource);
+
+}  // namespace patchset

@@ -1,0 +1,21 @@
+// Finds the name that a user probably meant.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace patchset {
+
+/// Typing slips between two words: insertions, deletions, substitutions and swaps, ignoring case.
+[[nodiscard]] std::size_t edit_distance(std::string_view a, std::string_view b);
+
+/// The candidate closest to `word`; empty when none is close enough to be a slip.
+[[nodiscard]] std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+
+/// A hint: "did you mean X?", else "`what`: a, b, c" with the first few candidates, else nothing.
+[[nodiscard]] std::string suggest(std::string_view word, std::span<const std::string_view> candidates,
+                                  std::string_view what);
+
+}  // namespace patchset

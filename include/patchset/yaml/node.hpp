@@ -1,0 +1,119 @@
+// The immutable tree that every document is read into.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "patchset/diag/source_text.hpp"
+
+namespace patchset::yaml {
+
+enum class Kind : std::uint8_t { Absent, Null, Bool, Int, Float, String, Map, List };
+
+/// How a node was spelt. Collections are Block or Flow.
+enum class Style : std::uint8_t { Plain, SingleQuoted, DoubleQuoted, Literal, Folded, Block, Flow };
+
+enum Flag : std::uint16_t {
+  kAnchored = 1U << 0U,
+  kTagged = 1U << 1U,
+  kAlias = 1U << 2U,      ///< The span is the `*name`; the data is the anchored node's.
+  kLinked = 1U << 3U,     ///< An anchor or alias is on or below this node.
+  kMergeKey = 1U << 4U,   ///< A map with `<<`. Its entries are the merged view; the `<<` entry lies just past them.
+  kInherited = 1U << 5U,  ///< A key that came through `<<`.
+  kJson = 1U << 6U,       ///< Read from JSON, so its quotes and brackets were no choice of style.
+  kEdited = 1U << 7U,     ///< A collection whose children are no longer the parsed ones. The span still is.
+  kWritten = 1U << 8U,    ///< A patch put this node, and all below it, into a resource.
+  kStandIn = 1U << 9U,    ///< A list element that takes over the place and comment of the one it replaced.
+  kYielding = 1U << 10U,  ///< A value that does not count as set for a patch that only fills gaps.
+};
+
+struct Entry;
+
+/// A small handle that is copied by value; copies share their children. The default is Absent, and looking into
+/// anything that is not there gives Absent again, so `root["metadata"]["name"].text()` is always safe.
+struct Node {
+  const SourceText* source = nullptr;  ///< Where it was written; null for a node that we made up.
+  const void* data = nullptr;          ///< Characters, entries or items, owned by the source or an Arena.
+  std::uint32_t size = 0;
+  std::uint32_t begin = 0;  ///< Byte offset in `source`, including any anchor or tag.
+  std::uint32_t end = 0;    ///< Exclusive, and before any trailing comment.
+  Kind kind = Kind::Absent;
+  Style style = Style::Plain;
+  std::uint16_t flags = 0;
+
+  [[nodiscard]] bool exists() const { return kind != Kind::Absent; }
+  [[nodiscard]] bool is_null() const { return kind == Kind::Null; }
+  [[nodiscard]] bool is_set() const { return kind > Kind::Null; }  ///< Neither absent nor null.
+  [[nodiscard]] bool is_string() const { return kind == Kind::String; }
+  [[nodiscard]] bool is_number() const { return kind == Kind::Int || kind == Kind::Float; }
+  [[nodiscard]] bool is_map() const { return kind == Kind::Map; }
+  [[nodiscard]] bool is_list() const { return kind == Kind::List; }
+  [[nodiscard]] bool is_collection() const { return kind >= Kind::Map; }
+  [[nodiscard]] bool is_scalar() const { return exists() && !is_collection(); }
+  [[nodiscard]] bool has(unsigned any_flag) const { return (flags & any_flag) != 0; }
+
+  /// A scalar's value as text (a number as it was written); empty for null and for anything else.
+  [[nodiscard]] std::string_view text() const {
+    return is_set() && !is_collection() ? std::string_view(static_cast<const char*>(data), size) : std::string_view();
+  }
+  /// Empty unless this is a list.
+  [[nodiscard]] std::span<const Node> items() const { return {static_cast<const Node*>(data), is_list() ? size : 0}; }
+  /// Empty unless this is a map.
+  [[nodiscard]] std::span<const Entry> entries() const;
+  /// The first entry with this key, or null.
+  [[nodiscard]] const Entry* find(std::string_view key) const;
+  [[nodiscard]] Node operator[](std::string_view key) const;
+
+  [[nodiscard]] Node with(unsigned more_flags) const {
+    Node copy = *this;
+    copy.flags = static_cast<std::uint16_t>(flags | more_flags);
+    return copy;
+  }
+  [[nodiscard]] Location where() const { return source != nullptr ? source->locate(begin) : Location(); }
+};
+
+struct Entry {
+  Node key;
+  Node value;
+};
+
+inline std::span<const Entry> Node::entries() const { return {static_cast<const Entry*>(data), is_map() ? size : 0}; }
+
+inline const Entry* Node::find(std::string_view key) const {
+  for (const Entry& entry : entries()) {
+    if (entry.key.size == key.size() && entry.key.is_scalar() && entry.key.text() == key) return &entry;
+  }
+  return nullptr;
+}
+
+inline Node Node::operator[](std::string_view key) const {
+  const Entry* entry = find(key);
+  return entry != nullptr ? entry->value : Node();
+}
+
+/// Whether one is an unchanged copy of the other. Takes constant time.
+[[nodiscard]] inline bool shared(const Node& a, const Node& b) {
+  return a.data == b.data && a.size == b.size && a.kind == b.kind && a.style == b.style;
+}
+
+/// Whether both are versions, edited or not, of the node written at one place.
+[[nodiscard]] inline bool same_origin(const Node& a, const Node& b) {
+  return a.source != nullptr && a.source == b.source && a.begin == b.begin && a.end == b.end &&
+         a.is_map() == b.is_map() && a.is_list() == b.is_list();
+}
+
+/// Equality as data: key order and spelling are free, and 1 equals 1.0.
+[[nodiscard]] bool equal(const Node& a, const Node& b);
+
+/// Whether the text of `old` can stay where `wanted` is due. Stricter than `equal`: a bare `yes` is no
+/// substitute for a quoted one, since YAML 1.1 readers take it for a boolean.
+[[nodiscard]] bool satisfies(const Node& old, const Node& wanted);
+
+/// A hash that agrees with `equal`. Not stable between releases.
+[[nodiscard]] std::size_t hash(const Node& node);
+
+/// "a map", "an integer" and so on, for messages.
+[[nodiscard]] std::string_view describe(Kind kind);
+
+}  // namespace patchset::yaml

@@ -1,0 +1,57 @@
+#include "patchset/diag/diagnostic.hpp"
+
+#include "patchset/diag/redact.hpp"
+
+namespace patchset {
+
+void Diagnostics::add(Diagnostic diagnostic) {
+  Location& where = diagnostic.where;
+  for (std::string* text : {&diagnostic.message, &diagnostic.hint, &where.file, &where.excerpt}) {
+    *text = redact_urls(*text);
+  }
+  failed_ = failed_ || diagnostic.severity == Severity::Error;
+  // Entries that share a failing repository all report its one fault.
+  constexpr std::size_t kLookBack = 32;
+  for (std::size_t i = all_.size() > kLookBack ? all_.size() - kLookBack : 0; i < all_.size(); ++i) {
+    if (all_[i].message == diagnostic.message && all_[i].where == where && all_[i].resource == diagnostic.resource) {
+      return;
+    }
+  }
+  all_.push_back(std::move(diagnostic));
+}
+
+void Diagnostics::error(Location where, std::string message, std::string hint) {
+  add({Severity::Error, std::move(where), std::move(message), std::move(hint)});
+}
+
+void Diagnostics::warn(Location where, std::string message, std::string hint) {
+  add({Severity::Warning, std::move(where), std::move(message), std::move(hint)});
+}
+
+void Diagnostics::info(Location where, std::string message, std::string hint) {
+  add({Severity::Info, std::move(where), std::move(message), std::move(hint)});
+}
+
+void Diagnostics::promote_warnings() {
+  for (Diagnostic& diagnostic : all_) {
+    if (diagnostic.severity != Severity::Warning) continue;
+    diagnostic.severity = Severity::Error;
+    diagnostic.message += " (a warning, made an error by strict)";
+    failed_ = true;
+  }
+}
+
+std::string_view to_string(Severity severity) {
+  switch (severity) {
+    case Severity::Info: return "info";
+    case Severity::Warning: return "warning";
+    case Severity::Error: break;
+  }
+  return "error";
+}
+
+std::string to_string(const ResourceRef& resource) {
+  return resource.kind + "/" + (resource.ns.empty() ? "" : resource.ns + "/") + resource.name;
+}
+
+}  // namespace patchset

@@ -1,0 +1,63 @@
+#include "patchset/yaml/arena.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/diag/limits.hpp"
+
+namespace patchset::yaml {
+
+void Arena::Release::operator()(void* block) const { ::operator delete(block); }
+
+void* Arena::copy(const void* bytes, std::size_t size) {
+  if (size == 0) return nullptr;
+  const std::size_t padded = (size + alignof(Node) - 1) / alignof(Node) * alignof(Node);
+  if (padded > left_) {
+    // Blocks grow from 16 KiB to 4 MiB, so that small runs touch few pages and large ones make few calls.
+    const std::size_t block = std::max(padded, std::size_t{16} << (10 + std::min<std::size_t>(blocks_.size(), 8)));
+    std::unique_ptr<char, Release> fresh(static_cast<char*>(::operator new(block)));
+    blocks_.push_back(std::move(fresh));
+    next_ = blocks_.back().get();
+    left_ = block;
+  }
+  void* place = std::memcpy(next_, bytes, size);
+  next_ += padded;
+  left_ -= padded;
+  return place;
+}
+
+SourceText& Arena::add_source(std::string name, std::string bytes) {
+  return *sources_.emplace_back(std::make_unique<SourceText>(std::move(name), std::move(bytes)));
+}
+
+std::string_view Arena::keep(std::string_view text) {
+  return {static_cast<const char*>(copy(text.data(), text.size())), text.size()};
+}
+
+const Node* Arena::keep(std::span<const Node> items) {
+  return static_cast<const Node*>(copy(items.data(), items.size_bytes()));
+}
+
+const Entry* Arena::keep(std::span<const Entry> entries) {
+  return static_cast<const Entry*>(copy(entries.data(), entries.size_bytes()));
+}
+
+void Arena::absorb(Arena&& other) {
+  std::move(other.sources_.begin(), other.sources_.end(), std::back_inserter(sources_));
+  std::move(other.blocks_.begin(), other.blocks_.end(), std::back_inserter(blocks_));
+  other = Arena();
+}
+
+void Arena::charge_expansion(const Extent& extent, const Node& cause) {
+  expanded_.nodes += extent.nodes;
+  expanded_.bytes += extent.bytes;
+  if (expanded_.nodes <= kMaxExpandedNodes && expanded_.bytes <= kMaxExpandedBytes) return;
+  throw Error(cause.where(),
+              std::string("aliases and copies expand to more than the limit of ") +
+                  (expanded_.nodes > kMaxExpandedNodes ? "1,000,000 nodes" : "128 MiB"),
+              "look for an alias or a JSON copy that repeats other copies");
+}
+
+}  // namespace patchset::yaml
