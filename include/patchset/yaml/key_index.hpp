@@ -1,0 +1,32 @@
+// Finds keys in a map in constant time, however large it is.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+
+#include "patchset/yaml/node.hpp"
+
+namespace patchset::yaml {
+
+/// Small maps, which are nearly all, are scanned and cost no memory. The entries must outlive the index.
+class KeyIndex {
+ public:
+  static constexpr std::size_t kNone = static_cast<std::size_t>(-1);
+
+  explicit KeyIndex(std::span<const Entry> entries);
+
+  /// The position of the first entry with this key, or kNone.
+  [[nodiscard]] std::size_t find(std::string_view key) const;
+  /// The same for a key of any kind.
+  [[nodiscard]] std::size_t find(const Node& key) const;
+  /// The position of a later entry with the same key as the one at `position`, or kNone.
+  [[nodiscard]] std::size_t repeat_of(std::size_t position) const;
+
+ private:
+  std::span<const Entry> entries_;
+  std::unordered_map<std::string_view, std::size_t> positions_;
+};
+
+}  // namespace patchset::yaml

@@ -1,0 +1,42 @@
+#include "patchset/yaml/key_index.hpp"
+
+namespace patchset::yaml {
+
+KeyIndex::KeyIndex(std::span<const Entry> entries) : entries_(entries) {
+  constexpr std::size_t kWorthHashing = 32;
+  if (entries.size() < kWorthHashing) return;
+  positions_.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (entries[i].key.is_scalar()) positions_.try_emplace(entries[i].key.text(), i);
+  }
+}
+
+std::size_t KeyIndex::find(std::string_view key) const {
+  if (!positions_.empty()) {
+    const auto found = positions_.find(key);
+    return found != positions_.end() ? found->second : kNone;
+  }
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (entries_[i].key.is_scalar() && entries_[i].key.text() == key) return i;
+  }
+  return kNone;
+}
+
+std::size_t KeyIndex::find(const Node& key) const {
+  if (key.is_scalar()) return find(key.text());
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    if (equal(entries_[i].key, key)) return i;
+  }
+  return kNone;
+}
+
+std::size_t KeyIndex::repeat_of(std::size_t position) const {
+  if (positions_.size() == entries_.size()) return kNone;
+  const Node& key = entries_[position].key;
+  for (std::size_t i = position + 1; i < entries_.size() && key.is_scalar(); ++i) {
+    if (entries_[i].key.is_scalar() && entries_[i].key.text() == key.text()) return i;
+  }
+  return kNone;
+}
+
+}  // namespace patchset::yaml

@@ -1,0 +1,78 @@
+#include "patchset/yaml/node.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "patchset/yaml/key_index.hpp"
+#include "patchset/yaml/scalar.hpp"
+
+namespace patchset::yaml {
+namespace {
+
+bool equal_scalars(const Node& a, const Node& b) {
+  if (a.kind != b.kind && !(a.is_number() && b.is_number())) return false;
+  return a.text() == b.text() || (!a.is_string() && canonical(a) == canonical(b));
+}
+
+bool scalar_satisfies(const Node& old, const Node& wanted) {
+  const bool bare = old.is_string() && old.style == Style::Plain && !old.has(kTagged);
+  return equal_scalars(old, wanted) && !(bare && wanted.style != Style::Plain && needs_quotes(old.text()));
+}
+
+template <bool (*SameScalar)(const Node&, const Node&)>
+bool compare(const Node& a, const Node& b) {
+  if (shared(a, b)) return true;
+  if (!a.is_collection() && !b.is_collection()) return SameScalar(a, b);
+  if (a.kind != b.kind || a.size != b.size) return false;
+  if (a.is_list()) return std::equal(a.items().begin(), a.items().end(), b.items().begin(), compare<SameScalar>);
+
+  // Nearly always the keys come in one order.
+  std::span<const Entry> left = a.entries();
+  std::span<const Entry> right = b.entries();
+  for (; !left.empty() && equal(left.front().key, right.front().key);
+       left = left.subspan(1), right = right.subspan(1)) {
+    if (!compare<SameScalar>(left.front().value, right.front().value)) return false;
+  }
+  const KeyIndex index(right);
+  std::vector<bool> paired(right.size());
+  return std::all_of(left.begin(), left.end(), [&](const Entry& entry) {
+    std::size_t other = index.find(entry.key);
+    while (other != KeyIndex::kNone && paired[other]) other = index.repeat_of(other);
+    if (other == KeyIndex::kNone) return false;
+    paired[other] = true;
+    return compare<SameScalar>(entry.value, right[other].value);
+  });
+}
+
+}  // namespace
+
+bool equal(const Node& a, const Node& b) { return compare<equal_scalars>(a, b); }
+
+bool satisfies(const Node& old, const Node& wanted) { return compare<scalar_satisfies>(old, wanted); }
+
+std::size_t hash(const Node& node) {
+  constexpr std::size_t kMix = 1099511628211U;
+  const std::hash<std::string_view> of_text;
+  if (!node.is_collection()) return node.is_string() ? of_text(node.text()) : of_text(canonical(node)) + 1;
+  std::size_t sum = node.is_map() ? 2 : 3;
+  for (const Node& item : node.items()) sum = sum * kMix + hash(item);
+  for (const Entry& entry : node.entries()) sum += (of_text(entry.key.text()) | 1U) * (hash(entry.value) + kMix);
+  return sum;
+}
+
+std::string_view describe(Kind kind) {
+  switch (kind) {
+    case Kind::Absent: return "nothing";
+    case Kind::Null: return "null";
+    case Kind::Bool: return "a boolean";
+    case Kind::Int: return "an integer";
+    case Kind::Float: return "a number";
+    case Kind::String: return "a string";
+    case Kind::Map: return "a map";
+    case Kind::List: break;
+  }
+  return "a list";
+}
+
+}  // namespace patchset::yaml

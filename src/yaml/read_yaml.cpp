@@ -1,0 +1,203 @@
+#include <yaml.h>
+
+#include <algorithm>
+#include <new>
+
+#include "patchset/diag/unicode.hpp"
+#include "patchset/yaml/lines.hpp"
+#include "patchset/yaml/readers.hpp"
+#include "patchset/yaml/scalar.hpp"
+#include "patchset/yaml/syntax_error.hpp"
+#include "patchset/yaml/tree_builder.hpp"
+
+namespace patchset::yaml {
+namespace {
+
+/// Owns a libyaml parser and its latest event.
+class Events {
+ public:
+  explicit Events(std::string_view text) {
+    if (yaml_parser_initialize(&parser) == 0) throw std::bad_alloc();
+    yaml_parser_set_encoding(&parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+  }
+  ~Events() {
+    yaml_event_delete(&event);
+    yaml_parser_delete(&parser);
+  }
+  Events(const Events&) = delete;
+  Events& operator=(const Events&) = delete;
+
+  bool next() {
+    yaml_event_delete(&event);
+    return yaml_parser_parse(&parser, &event) != 0;
+  }
+
+  yaml_parser_t parser{};
+  yaml_event_t event{};
+};
+
+/// Released versions of libyaml count characters; its development branch counts bytes.
+bool marks_count_characters() {
+  static const bool characters = [] {
+    Events probe("\xC3\xA9");
+    while (probe.next() && probe.event.type != YAML_SCALAR_EVENT) continue;
+    return probe.event.end_mark.index == 1;
+  }();
+  return characters;
+}
+
+bool is_ascii(std::string_view text) {
+  unsigned char all = 0;
+  for (const char byte : text) all |= static_cast<unsigned char>(byte);
+  return all < 0x80;
+}
+
+std::string_view view(const yaml_char_t* text) {
+  return text != nullptr ? reinterpret_cast<const char*>(text) : std::string_view();
+}
+
+Style style_of(yaml_scalar_style_t style) {
+  switch (style) {
+    case YAML_SINGLE_QUOTED_SCALAR_STYLE: return Style::SingleQuoted;
+    case YAML_DOUBLE_QUOTED_SCALAR_STYLE: return Style::DoubleQuoted;
+    case YAML_LITERAL_SCALAR_STYLE: return Style::Literal;
+    case YAML_FOLDED_SCALAR_STYLE: return Style::Folded;
+    default: return Style::Plain;
+  }
+}
+
+Kind kind_of(std::string_view value, Style style, std::string_view tag) {
+  if (tag.empty()) return style == Style::Plain ? resolve_plain(value) : Kind::String;
+  const bool typed = tag == YAML_INT_TAG || tag == YAML_FLOAT_TAG || tag == YAML_BOOL_TAG || tag == YAML_NULL_TAG;
+  return typed ? resolve_plain(value) : Kind::String;
+}
+
+class YamlReader {
+ public:
+  YamlReader(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena)
+      : source_(source),
+        lines_(source.text()),
+        base_(lines_.between(begin, end).starts_with(kBom) ? begin + kBom.size() : begin),
+        text_(source.text().substr(base_, end - base_)),
+        wide_(!is_ascii(text_) && marks_count_characters()),
+        events_(text_),
+        builder_(source, arena) {}
+
+  std::vector<Document> read() {
+    std::vector<Document> documents;
+    const yaml_event_t& event = events_.event;
+    while (events_.next()) {
+      switch (event.type) {
+        case YAML_SCALAR_EVENT: scalar(event); break;
+        case YAML_ALIAS_EVENT:
+          builder_.alias(view(event.data.alias.anchor), offset(event.start_mark), offset(event.end_mark));
+          break;
+        case YAML_MAPPING_START_EVENT:
+          open(Kind::Map, event.data.mapping_start, event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
+          break;
+        case YAML_SEQUENCE_START_EVENT:
+          open(Kind::List, event.data.sequence_start, event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
+          break;
+        case YAML_MAPPING_END_EVENT:
+        case YAML_SEQUENCE_END_EVENT:
+          builder_.close(bracketed_.back() != 0 ? offset(event.end_mark) : 0);
+          bracketed_.pop_back();
+          break;
+        case YAML_DOCUMENT_START_EVENT:
+          documents.push_back(
+              {.root = {}, .begin = offset(event.start_mark), .marked = event.data.document_start.implicit == 0});
+          break;
+        case YAML_DOCUMENT_END_EVENT: documents.back().root = builder_.finish(); break;
+        case YAML_STREAM_END_EVENT: return documents;
+        default: break;
+      }
+    }
+    throw failure();
+  }
+
+ private:
+  /// Marks come nearly in order, so a cursor converts them in linear time.
+  std::uint32_t offset(const yaml_mark_t& mark) {
+    if (!wide_) return static_cast<std::uint32_t>(base_ + std::min(mark.index, text_.size()));
+    for (; characters_ < mark.index && bytes_ < text_.size(); ++characters_) {
+      for (++bytes_; bytes_ < text_.size() && is_continuation(text_[bytes_]);) ++bytes_;
+    }
+    for (; characters_ > mark.index; --characters_) {
+      for (--bytes_; bytes_ > 0 && is_continuation(text_[bytes_]);) --bytes_;
+    }
+    return static_cast<std::uint32_t>(base_ + bytes_);
+  }
+
+  template <typename Start>
+  void open(Kind kind, const Start& start, bool flow) {
+    const Node node{.begin = offset(events_.event.start_mark),
+                    .kind = kind,
+                    .style = flow ? Style::Flow : Style::Block,
+                    .flags = static_cast<std::uint16_t>(start.tag != nullptr ? kTagged : 0)};
+    // The map in `[a: b]` has no brackets of its own.
+    const std::uint32_t opened = flow ? offset(events_.event.end_mark) : 0;
+    const char bracket = opened > node.begin ? lines_.at(opened - 1) : ' ';
+    bracketed_.push_back(bracket == '{' || bracket == '[' ? 1 : 0);
+    builder_.open(node, view(start.anchor));
+  }
+
+  void scalar(const yaml_event_t& event) {
+    const auto& scalar = event.data.scalar;
+    const std::string_view value(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    Node node{.begin = offset(event.start_mark),
+              .end = offset(event.end_mark),
+              .style = style_of(scalar.style),
+              .flags = static_cast<std::uint16_t>(scalar.tag != nullptr ? kTagged : 0)};
+    node.kind = kind_of(value, node.style, view(scalar.tag));
+    if (node.style == Style::Literal || node.style == Style::Folded) trim_block_scalar(node, value);
+    if (const Node* key = node.begin == node.end ? builder_.pending_key() : nullptr) {
+      // libyaml puts a missing value at the next token. Ours is after its colon, or after a key that has none.
+      const std::size_t next = lines_.skip_trivia(key->end);
+      node.begin = node.end =
+          lines_.at(next) == ':' && next < node.begin ? static_cast<std::uint32_t>(next + 1) : key->end;
+    }
+    builder_.scalar(node, value, view(scalar.anchor));
+  }
+
+  /// libyaml's span takes in the blank lines that follow. Ours does only where they may be part of the value.
+  void trim_block_scalar(Node& node, std::string_view value) const {
+    std::size_t end = lines_.before_break(node.end);
+    const std::string_view last_lines = value.substr(value.find_last_not_of(" \t\n") + 1);
+    const std::size_t first_break = last_lines.size() == value.size() ? 0 : last_lines.find('\n');
+    if (first_break == std::string_view::npos || (last_lines.substr(first_break) == "\n" && value != "\n") ||
+        value.empty()) {
+      while (lines_.opens_line(end) && end > node.begin) end = lines_.before_break(lines_.line_start(end));
+    }
+    node.end = static_cast<std::uint32_t>(end);
+  }
+
+  Error failure() {
+    const yaml_parser_t& parser = events_.parser;
+    if (parser.error == YAML_MEMORY_ERROR || parser.problem == nullptr) throw std::bad_alloc();
+    const std::size_t place = parser.error == YAML_READER_ERROR ? base_ + std::min(parser.problem_offset, text_.size())
+                                                                : offset(parser.problem_mark);
+    if (parser.context == nullptr) return syntax_error(source_, place, place, parser.problem);
+    return syntax_error(source_, place, offset(parser.context_mark),
+                        std::string(parser.problem) + " " + parser.context);
+  }
+
+  const SourceText& source_;
+  Lines lines_;
+  std::size_t base_;
+  std::string_view text_;
+  bool wide_;
+  std::size_t characters_ = 0;
+  std::size_t bytes_ = 0;
+  Events events_;
+  TreeBuilder builder_;
+  std::vector<char> bracketed_;
+};
+
+}  // namespace
+
+std::vector<Document> read_yaml(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena) {
+  return YamlReader(source, begin, end, arena).read();
+}
+
+}  // namespace patchset::yaml
