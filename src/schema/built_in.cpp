@@ -1,0 +1,59 @@
+#include "patchset/schema/built_in.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace patchset::schema {
+namespace {
+namespace table {
+
+struct Definition {
+  std::string_view name;
+  const Type* type;
+};
+
+struct KindRow {
+  std::string_view kind;
+  std::string_view api_version;
+  KindInfo info;
+};
+
+// The words that the generated table is written in. A table need not use them all.
+[[maybe_unused]] constexpr Type object(std::span<const Field> fields) {
+  return {.shape = Shape::Object, .fields = fields};
+}
+[[maybe_unused]] constexpr Type open_object(std::span<const Field> fields) {
+  return {.shape = Shape::Object, .open = true, .fields = fields};
+}
+[[maybe_unused]] constexpr Type map(const Type* element) {
+  return {.shape = Shape::Object, .open = true, .element = element};
+}
+[[maybe_unused]] constexpr Type atomic_list(const Type* element) { return {.shape = Shape::Array, .element = element}; }
+[[maybe_unused]] constexpr Type primitive_list(const Type* element) {
+  return {.shape = Shape::Array, .list = ListKind::Primitive, .element = element};
+}
+[[maybe_unused]] constexpr Type keyed_list(const Type* element, std::span<const std::string_view> keys) {
+  return {.shape = Shape::Array, .list = ListKind::Keyed, .element = element, .keys = keys};
+}
+
+// Defines kDefinitions, sorted by name, and kKinds, sorted by kind and then apiVersion.
+#include "kubernetes.inc"
+
+}  // namespace table
+}  // namespace
+
+const KindInfo* built_in_kind(std::string_view api_version, std::string_view kind) {
+  const auto name_of = [](const table::KindRow& row) { return std::pair(row.kind, row.api_version); };
+  const std::pair name(kind, api_version);
+  const auto* row = std::partition_point(std::begin(table::kKinds), std::end(table::kKinds),
+                                         [&](const table::KindRow& other) { return name_of(other) < name; });
+  return row != std::end(table::kKinds) && name_of(*row) == name ? &row->info : nullptr;
+}
+
+const Type* built_in_definition(std::string_view name) {
+  const auto* row = std::partition_point(std::begin(table::kDefinitions), std::end(table::kDefinitions),
+                                         [&](const table::Definition& other) { return other.name < name; });
+  return row != std::end(table::kDefinitions) && row->name == name ? row->type : nullptr;
+}
+
+}  // namespace patchset::schema
