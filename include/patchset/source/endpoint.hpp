@@ -1,0 +1,44 @@
+// Takes URLs and refs apart, and refuses those that git or curl could read as more than a name.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "patchset/diag/diagnostic.hpp"
+
+namespace patchset::source {
+
+/// `scheme://user@host/path`, ssh's short form `user@host:path`, or a local path.
+struct Endpoint {
+  std::string scheme{};  ///< Lower case; empty in the short form and for a local path.
+  std::string user{};    ///< With the password, if any.
+  std::string host{};    ///< With the port, if any; empty for a local path.
+  std::string path{};    ///< All that follows the host, or its colon in the short form.
+
+  [[nodiscard]] bool is_http() const { return scheme == "http" || scheme == "https"; }
+  /// With credentials: only for git and curl.
+  [[nodiscard]] std::string url() const;
+  /// Without the user and password of an http(s) URL.
+  [[nodiscard]] std::string anonymous_url() const;
+  /// Another program's words about this endpoint, on one line and without credentials.
+  [[nodiscard]] std::string scrub(std::string_view text) const;
+};
+
+/// Throws Error at `where` for a malformed URL, an unknown scheme, a remote helper or a leading `-`.
+[[nodiscard]] Endpoint parse_endpoint(std::string_view url, const Location& where);
+
+/// Whether the text starts with `scheme://` or `helper::`.
+[[nodiscard]] bool has_scheme(std::string_view text);
+
+/// Throws Error at `where` unless `ref` can only be read as the name of a branch, tag or commit.
+void check_ref(std::string_view ref, const Location& where);
+
+/// The text in lower case, if it is a full SHA-1 or SHA-256 id.
+[[nodiscard]] std::optional<std::string> as_commit_id(std::string_view text);
+
+[[nodiscard]] bool is_hexadecimal(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] std::string percent_decode(std::string_view text);
+
+}  // namespace patchset::source

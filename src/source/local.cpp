@@ -1,0 +1,125 @@
+#include "patchset/source/local.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "patchset/diag/limits.hpp"
+#include "patchset/source/descriptor.hpp"
+#include "patchset/source/tree.hpp"
+
+namespace patchset::source {
+namespace {
+
+/// Absolute and without symlinks, as far as the path exists.
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  std::filesystem::path real = std::filesystem::absolute(path, error);
+  constexpr int kMaxLinks = 40;
+  // Each turn after the first follows a symlink to something that does not exist.
+  for (int turn = 0; turn < kMaxLinks; ++turn) {
+    const std::filesystem::path resolved = std::filesystem::weakly_canonical(real, error);
+    if (error) break;
+    const std::filesystem::path target = std::filesystem::read_symlink(resolved, error);
+    if (error) return resolved.string();
+    real = resolved.parent_path() / target;
+  }
+  return real.lexically_normal().string();
+}
+
+class DiskTree final : public Tree {
+ public:
+  DiskTree(const Root& root, const Location& where)
+      : root_(root), where_(where), real_root_(real_path(root.directory.empty() ? "." : root.directory)) {}
+
+  Kind kind(const std::string& path) override {
+    std::error_code error;
+    switch (std::filesystem::status(locate(path), error).type()) {
+      case std::filesystem::file_type::regular: return Kind::File;
+      case std::filesystem::file_type::directory: return Kind::Directory;
+      case std::filesystem::file_type::not_found: return is_symlink(path) ? Kind::Broken : Kind::Missing;
+      case std::filesystem::file_type::none: throw unreadable(path, error);
+      default: return Kind::Special;
+    }
+  }
+
+  bool is_symlink(const std::string& path) override {
+    std::error_code error;
+    return std::filesystem::is_symlink(locate(path), error);
+  }
+
+  std::vector<std::string> names(const std::string& directory) override {
+    confine(directory);
+    std::vector<std::string> found;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(locate(directory), error), end; !error && entry != end;
+         entry.increment(error)) {
+      found.push_back(entry->path().filename().string());
+    }
+    if (error) throw unreadable(directory, error);
+    return found;
+  }
+
+  /// The files that `path` names, without their bytes.
+  std::vector<File> find(const std::string& path) {
+    if (path.empty()) throw Error(where_, "the path is empty", "name a file, a directory or a glob");
+    if (path.find('\0') != std::string::npos) throw Error(where_, "the path holds a NUL character");
+    confine(path);
+    std::vector<File> files;
+    for (const std::string& file : expand(*this, path)) {
+      files.push_back({.origin = locate(file), .path = confine(file)});
+      if (kind(file) == Kind::Broken) {
+        throw Error(where_, fmt::format("{} is a symlink to {}, which does not exist", file, files.back().path));
+      }
+    }
+    if (files.empty()) throw nothing_found(*this, path, path.starts_with('/') ? "" : " in " + real_root_, where_);
+    return files;
+  }
+
+ private:
+  /// The path as seen from the working directory.
+  [[nodiscard]] std::string locate(std::string_view path) const {
+    if (path.starts_with('/')) return std::string(path);
+    while (path.starts_with("./") && !path.starts_with(".//")) path.remove_prefix(2);
+    std::string located = join_path(root_.directory == "." ? "" : root_.directory, path);
+    return located.empty() ? "." : located;
+  }
+
+  /// The real path, once it is known to be allowed.
+  std::string confine(const std::string& path) const {
+    std::string real = real_path(locate(path));
+    if (!root_.restricted || join_path(real, "").starts_with(join_path(real_root_, ""))) return real;
+    throw Error(where_, fmt::format("{} leaves the root {}: it leads to {}", path, real_root_, real),
+                "move it under the root, choose another --root, or pass --load-restrictor LoadRestrictionsNone");
+  }
+
+  [[nodiscard]] Error unreadable(const std::string& path, std::error_code error) const {
+    return {where_, fmt::format("cannot read {}: {}", locate(path), describe_errno(error.value()))};
+  }
+
+  const Root& root_;
+  const Location& where_;
+  std::string real_root_;
+};
+
+}  // namespace
+
+std::vector<File> read_local(const Root& root, std::string_view path, const Location& where) {
+  std::vector<File> files = DiskTree(root, where).find(std::string(path));
+  // By origin, because a pipe such as /dev/stdin has no real path that can be opened.
+  for (File& file : files) file.bytes = read_file(file.origin, kMaxSourceFileBytes, where);
+  return files;
+}
+
+std::vector<std::string> list_local(const Root& root, std::string_view path) {
+  std::vector<std::string> paths;
+  try {
+    const Location nowhere;
+    for (File& file : DiskTree(root, nowhere).find(std::string(path))) paths.push_back(std::move(file.path));
+  } catch (const Error&) {
+    paths.clear();
+  }
+  return paths;
+}
+
+}  // namespace patchset::source
