@@ -42,6 +42,8 @@ if(PATCHSET_STATIC)
   target_link_options(patchset PRIVATE -static -Wl,--gc-sections)
 endif()
 
+include(cmake/Package.cmake)
+
 if(PATCHSET_TESTS)
   enable_testing()
   add_subdirectory(tests)

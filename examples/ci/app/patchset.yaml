@@ -1,0 +1,6 @@
+apiVersion: patchset.dev/v1
+kind: PatchSet
+metadata:
+  name: prod
+patches:
+- path: prod.yaml
