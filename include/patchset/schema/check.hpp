@@ -1,0 +1,27 @@
+// Judges one value against its type, without looking at what it holds.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "patchset/schema/constraints.hpp"
+#include "patchset/schema/type.hpp"
+#include "patchset/yaml/node.hpp"
+
+namespace patchset::schema {
+
+struct Fault {
+  std::string message;  ///< Follows the field's path: "must be an integer, ...".
+  std::string hint{};
+};
+
+/// A `secret` value is never quoted in the result.
+[[nodiscard]] std::optional<Fault> check_shape(const Type& type, const yaml::Node& value, bool secret);
+
+/// `enum`, and a scalar's pattern and bounds. Gives the first that is broken.
+[[nodiscard]] std::optional<Fault> check_value(const Constraints& rules, const yaml::Node& value, bool secret);
+
+/// Whether a collection like this one may have `size` children.
+[[nodiscard]] std::optional<Fault> check_size(const Constraints& rules, const yaml::Node& collection, std::size_t size);
+
+}  // namespace patchset::schema
