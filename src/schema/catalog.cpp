@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "patchset/diag/diagnostic.hpp"
@@ -21,7 +22,9 @@ struct KindName {
   std::string_view kind;
   std::string_view group;
   std::string_view version;
-  auto operator<=>(const KindName&) const = default;
+  bool operator<(const KindName& other) const {
+    return std::tie(kind, group, version) < std::tie(other.kind, other.group, other.version);
+  }
 };
 
 using Kinds = std::map<KindName, KindInfo>;
