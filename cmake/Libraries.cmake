@@ -11,10 +11,11 @@ add_library(patchset_libraries INTERFACE)
 target_include_directories(patchset_libraries SYSTEM INTERFACE ${CLI11_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
 target_link_libraries(patchset_libraries INTERFACE nlohmann_json::nlohmann_json Threads::Threads)
 if(PATCHSET_STATIC)
-  # Debian ships no libfmt.a.
   target_include_directories(patchset_libraries SYSTEM INTERFACE ${LINKED_STATIC_INCLUDE_DIRS})
   target_link_directories(patchset_libraries INTERFACE ${LINKED_STATIC_LIBRARY_DIRS})
-  target_link_libraries(patchset_libraries INTERFACE fmt::fmt-header-only ${LINKED_STATIC_LIBRARIES})
+  # Debian ships no libfmt.a. Newer RE2 brings dozens of Abseil's archives; in a group, their order does not matter.
+  target_link_libraries(patchset_libraries INTERFACE
+    fmt::fmt-header-only -Wl,--start-group ${LINKED_STATIC_LIBRARIES} -Wl,--end-group)
 else()
   target_link_libraries(patchset_libraries INTERFACE fmt::fmt PkgConfig::LINKED)
 endif()

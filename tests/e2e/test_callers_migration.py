@@ -1,0 +1,98 @@
+"""What docs/migration.md says about kustomize and patchset, checked against both."""
+import pytest
+import yaml
+
+from callers import block, copy_examples, follow
+from support import PROJECT, documents, patch_set
+
+pytestmark = pytest.mark.needs("kustomize")
+
+
+@pytest.fixture(autouse=True)
+def examples(ws):
+    copy_examples(ws)
+
+
+def test_before_and_after_give_the_same_build(ws):
+    follow(ws, "migration.md", "diff before.yaml").ok()
+    _, web = documents(ws.read("after.yaml"))
+    assert (web["metadata"]["name"], web["spec"]["replicas"], web["spec"]["minReadySeconds"]) == ("prod-web", 3, 10)
+
+
+SKIPPING = [("kustomize", "build"), pytest.param(("kubectl", "kustomize"), marks=pytest.mark.needs("kubectl"))]
+
+
+@pytest.mark.parametrize("build", SKIPPING)
+def test_a_skipped_function_is_silent_without_the_guard_and_fails_with_it(ws, build):
+    silent = ws.run(*build, "--enable-alpha-plugins", "examples/kustomize-exec")
+    assert silent.err == "" and silent.docs[1]["spec"]["replicas"] == 1
+    guarded = ws.run(*build, "--enable-alpha-plugins", "examples/migration/after")
+    assert guarded.status != 0 and guarded.out == ""
+    assert block("migration.md", "did not run", "text") in guarded.err
+
+
+@pytest.mark.parametrize("name", ["kustomization.yaml", "guard.yaml", "patchset.yaml", "guard-check.yaml"])
+def test_the_guard_on_the_page_is_the_one_in_the_example(ws, name):
+    _, shown = block("migration.md", f"# {name}", "yaml").split("\n", 1)
+    assert shown in ws.read(f"examples/migration/after/{name}")
+
+
+def merge(**fields):
+    return {"patch": yaml.safe_dump({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, **fields})}
+
+
+COPY_REPLICAS = {"source": {"kind": "Deployment", "fieldPath": "spec.replicas"},
+                 "targets": [{"select": {"kind": "Service"}, "fieldPaths": ["spec.ports.0.port"]}]}
+# The built-in transformer, the patch, and a text that is in the output only when the patch runs first or only when last.
+ORDER = {
+    "replicas": ({"replicas": [{"name": "web", "count": 5}]}, merge(spec={"replicas": 3}), "replicas: 5", "replicas: 3"),
+    "images": ({"images": [{"name": "proxy", "newTag": "2"}]},
+               merge(spec={"template": {"spec": {"containers": [{"name": "proxy", "image": "proxy:1"}]}}}),
+               "proxy:2", "proxy:1"),
+    "replacements": ({"replacements": [COPY_REPLICAS]}, merge(spec={"replicas": 3}), "port: 3", "port: 1"),
+    "prefix": ({"namePrefix": "p-"},
+               {"target": {"kind": "Deployment"}, "patch": "[{op: replace, path: /metadata/name, value: new}]"},
+               "name: p-new", "name: new"),
+    "labels": ({"labels": [{"pairs": {"tier": "web"}}]},
+               {"target": {"kind": "Deployment", "labelSelector": "tier=web"}, **merge(spec={"replicas": 3})},
+               "replicas: 1", "replicas: 3"),
+}
+
+
+@pytest.mark.parametrize("case", ORDER)
+def test_transformers_run_last_unless_they_are_in_a_component(ws, case):
+    built_in, entry, first, last = ORDER[case]
+    ws.write("web.yaml", (PROJECT / "examples/migration/before/web.yaml").read_bytes())
+    ws.write("patches/patchset.yaml", patch_set(patches=[entry]))
+    ws.write("patches/kustomization.yaml", block("migration.md", "kind: Component", "yaml"))
+
+    def build(**fields):
+        ws.write("kustomization.yaml", yaml.safe_dump({"resources": ["web.yaml"], **built_in, **fields}))
+        return ws.kustomize_build().ok().out
+
+    own, transformer = build(patches=[entry]), build(transformers=["patches/patchset.yaml"])
+    assert first in own and last not in own
+    assert last in transformer and first not in transformer
+    assert build(components=["patches"]) == own
+
+
+def test_openapi_moves_to_schemas(ws):
+    steps = {"type": "array", "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge",
+             "items": {"type": "object", "properties": {"name": {"type": "string"}}}}
+    definition = {"type": "object", "x-kubernetes-group-version-kind": [{"group": "a.dev", "version": "v1", "kind": "Flow"}],
+                  "properties": {"steps": steps}}
+    ws.write("schema.yaml", yaml.safe_dump({"swagger": "2.0", "info": {"title": "a", "version": "1"}, "paths": {},
+                                            "definitions": {"v1.Flow": definition}}))
+    ws.write("flow.yaml", "{apiVersion: a.dev/v1, kind: Flow, metadata: {name: f}, steps: [{name: old}]}")
+    ws.write("p.yaml", "{apiVersion: a.dev/v1, kind: Flow, metadata: {name: f}, steps: [{name: new}]}")
+
+    def names(**fields):
+        ws.write("kustomization.yaml", yaml.safe_dump({"resources": ["flow.yaml"], **fields}))
+        return [step["name"] for step in ws.kustomize_build().docs[0]["steps"]]
+
+    schema, patches = {"path": "schema.yaml"}, [{"path": "p.yaml"}]
+    ws.write("without.yaml", patch_set(patches=patches))
+    ws.write("with.yaml", patch_set(patches=patches, schemas=[schema]))
+    assert names(openapi=schema, patches=patches) == ["new", "old"]
+    assert names(openapi=schema, transformers=["without.yaml"]) == ["new"]
+    assert names(transformers=["with.yaml"]) == ["new", "old"]
