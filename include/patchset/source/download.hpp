@@ -1,0 +1,13 @@
+// Gets one file over HTTP with the curl program.
+#pragma once
+
+#include <string>
+
+#include "patchset/source/endpoint.hpp"
+
+namespace patchset::source {
+
+/// The body of a successful reply from an http(s) endpoint. Errors give the cause, and no place or name.
+[[nodiscard]] std::string download_body(const Endpoint& endpoint, double timeout_seconds);
+
+}  // namespace patchset::source

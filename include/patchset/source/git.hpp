@@ -1,0 +1,53 @@
+// Gets commits out of a remote repository with the git program.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "patchset/source/endpoint.hpp"
+#include "patchset/source/process.hpp"
+#include "patchset/source/snapshot.hpp"
+
+namespace patchset::source {
+
+/// One exchange with a repository, through a throwaway bare one. Errors give the cause, and no place or name.
+class Git {
+ public:
+  /// `directory` must not exist yet; the caller removes it. The time limit covers all calls together.
+  Git(Endpoint endpoint, std::string directory, double timeout_seconds);
+
+  /// The commit that a checked `ref` names now, without fetching it. Nothing if that takes a fetch to tell.
+  [[nodiscard]] std::optional<std::string> peek(const std::string& ref);
+
+  /// Each of these gives the commit's full id. `ref` is where the commit is likely to be found, or empty.
+  [[nodiscard]] std::string fetch_ref(const std::string& ref);
+  [[nodiscard]] std::string fetch_commit(const std::string& id, const std::string& ref);
+
+  /// Writes out a commit that was fetched.
+  void export_commit(const std::string& commit, SnapshotWriter& writer);
+
+ private:
+  struct Reply {
+    bool ok = false;
+    std::string output{};
+    std::string errors{};
+  };
+
+  Reply call(const std::vector<std::string>& arguments, std::string input = {}, Sink output = {});
+  std::string require(const Reply& reply) const;
+  void initialise(bool sha256);
+  Reply fetch(const std::vector<std::string>& refspecs, int depth);
+  std::optional<std::string> find_commit(const std::string& name);
+  /// Ids by full ref name.
+  std::map<std::string, std::string> list_refs(const std::vector<std::string>& options);
+  Error missing_ref(const std::string& ref);
+
+  Endpoint endpoint_;
+  std::string directory_;
+  Deadline deadline_;
+  Environment environment_;
+};
+
+}  // namespace patchset::source

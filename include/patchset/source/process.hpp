@@ -1,0 +1,61 @@
+// Runs another program without a shell or a terminal, and never leaves it behind.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace patchset::source {
+
+/// A time limit that several commands can share. It starts when it is made.
+class Deadline {
+ public:
+  explicit Deadline(double seconds) : seconds_(seconds) {}
+  [[nodiscard]] double seconds() const { return seconds_; }
+  [[nodiscard]] bool passed() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() >= seconds_;
+  }
+
+ private:
+  double seconds_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Variables for a child, starting as a copy of ours.
+class Environment {
+ public:
+  Environment();
+  [[nodiscard]] bool has(std::string_view name) const;
+  void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
+  [[nodiscard]] const std::vector<std::string>& entries() const { return entries_; }
+
+ private:
+  std::vector<std::string> entries_;
+};
+
+using Sink = std::function<void(std::string_view)>;
+
+struct Command {
+  std::vector<std::string> arguments{};  ///< The first is the program, which is looked up in PATH.
+  Environment environment{};
+  std::string input{};
+  Sink output{};  ///< Gets stdout piece by piece, and may throw to stop the program.
+};
+
+struct Outcome {
+  int status = 0;        ///< The exit status, or 128 plus the signal's number.
+  std::string errors{};  ///< The last lines of stderr.
+};
+
+/// Nothing when the program is not installed. Throws Error, without a place, when it cannot start or the deadline
+/// passes. The program and its children are killed when this throws, and when this process dies in any way.
+[[nodiscard]] std::optional<Outcome> run(const Command& command, const Deadline& deadline);
+
+/// The non-empty lines of a program's output, without trailing blanks.
+[[nodiscard]] std::vector<std::string_view> output_lines(std::string_view text);
+
+}  // namespace patchset::source

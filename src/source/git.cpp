@@ -1,0 +1,232 @@
+#include "patchset/source/git.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+#include <filesystem>
+
+#include "patchset/diag/limits.hpp"
+#include "patchset/diag/suggest.hpp"
+#include "patchset/source/git_failure.hpp"
+#include "patchset/source/network.hpp"
+
+namespace patchset::source {
+namespace {
+
+constexpr int kWholeHistory = INT_MAX;  ///< As a depth, git takes this for "no longer shallow".
+constexpr const char* kFetchedRef = "refs/patchset/wanted";
+
+Environment git_environment() {
+  Environment environment;
+  // Inside a git hook these point at the user's own repository, which we would write to and make shallow.
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+        "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE",
+        "GIT_GRAFT_FILE", "GIT_REPLACE_REF_BASE", "GIT_NAMESPACE", "GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX"}) {
+    environment.unset(name);
+  }
+  environment.set("LC_ALL", "C");  // Failures are recognised by their English text.
+  environment.set("GIT_TERMINAL_PROMPT", "0");
+  if (!environment.has("GCM_INTERACTIVE")) environment.set("GCM_INTERACTIVE", "never");
+  // Without a terminal, ssh and git would open a desktop's password dialog. Scripts say that they mean their
+  // SSH_ASKPASS by setting SSH_ASKPASS_REQUIRE.
+  if (!environment.has("SSH_ASKPASS_REQUIRE")) {
+    environment.set("SSH_ASKPASS_REQUIRE", "never");
+    environment.set("SSH_ASKPASS", "");
+  }
+  return environment;
+}
+
+bool mentions(std::string_view text, std::string_view words) { return text.find(words) != std::string_view::npos; }
+
+std::string refspec_for(const std::string& ref) { return fmt::format("+{}:{}", ref, kFetchedRef); }
+
+/// A record of `git ls-tree -l`: "mode type id size<TAB>path", where the size is padded, and "-" unless it is a blob.
+struct TreeRecord {
+  explicit TreeRecord(std::string_view record) {
+    const std::size_t tab = record.find('\t');
+    const std::size_t id_begin = record.find(' ', record.find(' ') + 1) + 1;
+    id = record.substr(id_begin, record.find(' ', id_begin) - id_begin);
+    member.name = record.substr(tab + 1);
+    Stored& stored = member.stored;
+    if (record.starts_with("040000")) {
+      stored.kind = Stored::Kind::Directory;
+    } else if (record.starts_with("160000")) {
+      stored.kind = Stored::Kind::Submodule;
+    } else {
+      stored.size = std::strtoull(id.data() + id.size(), nullptr, 10);
+      has_content = stored.size <= kMaxSourceFileBytes;
+      stored.kind = record.starts_with("120000") ? Stored::Kind::Symlink : Stored::Kind::File;
+      if (!has_content) stored.kind = Stored::Kind::TooLarge;
+    }
+  }
+
+  std::string_view id;
+  Member member;
+  bool has_content = false;
+};
+
+}  // namespace
+
+Git::Git(Endpoint endpoint, std::string directory, double timeout_seconds)
+    : endpoint_(std::move(endpoint)),
+      directory_(std::move(directory)),
+      deadline_(timeout_seconds),
+      environment_(git_environment()) {}
+
+Git::Reply Git::call(const std::vector<std::string>& arguments, std::string input, Sink output) {
+  Reply reply;
+  if (!output) {
+    output = [&](std::string_view piece) {
+      constexpr std::size_t kLongestReply = std::size_t{256} << 20;
+      if (reply.output.size() > kLongestReply) throw Error({}, "its list of files or refs is larger than 256 MiB");
+      reply.output.append(piece);
+    };
+  }
+  // No hook may run and no daemon stay behind; and a reflog would record the URL with its password.
+  Command command{.arguments = {"git", "--git-dir=" + directory_, "-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0",
+                                "-c", "maintenance.auto=false", "-c", "core.logAllRefUpdates=false", "-c",
+                                "core.fsmonitor=", "-c", "transfer.unpackLimit=1"},
+                  .environment = environment_,
+                  .input = std::move(input),
+                  .output = std::move(output)};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  std::optional<Outcome> outcome = run(command, deadline_);
+  if (!outcome) {
+    throw Error({}, "cannot fetch: the git program is not installed or not on PATH",
+                fmt::format("install git, or use the full image rather than the minimal one; {}", kNoNetworkHint));
+  }
+  reply.ok = outcome->status == 0;
+  reply.errors = std::move(outcome->errors);
+  return reply;
+}
+
+std::string Git::require(const Reply& reply) const {
+  if (!reply.ok) throw git_failure(endpoint_, reply.errors);
+  return reply.output;
+}
+
+void Git::initialise(bool sha256) {
+  std::error_code ignored;
+  std::filesystem::remove_all(directory_, ignored);
+  require(
+      call({"init", "--quiet", "--bare", "--template=", sha256 ? "--object-format=sha256" : "--object-format=sha1"}));
+}
+
+Git::Reply Git::fetch(const std::vector<std::string>& refspecs, int depth) {
+  const auto attempt = [&](const std::string& depth_option) {
+    std::vector<std::string> arguments{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", depth_option};
+    arguments.insert(arguments.end(), {"--", endpoint_.url()});
+    arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
+    return call(arguments);
+  };
+  Reply reply = attempt(fmt::format("--depth={}", depth));
+  return !reply.ok && mentions(reply.errors, "does not support shallow") ? attempt("--no-depth") : reply;
+}
+
+std::optional<std::string> Git::find_commit(const std::string& name) {
+  const Reply reply = call({"rev-parse", "--quiet", "--verify", name + "^{commit}"});
+  return as_commit_id(reply.output.substr(0, reply.output.find('\n')));
+}
+
+std::map<std::string, std::string> Git::list_refs(const std::vector<std::string>& options) {
+  std::vector<std::string> arguments{"ls-remote"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.insert(arguments.end(), {"--", endpoint_.url()});
+  const std::string listing = require(call(arguments));
+  std::map<std::string, std::string> refs;
+  for (std::string_view line : output_lines(listing)) {
+    // An annotated tag is followed by the commit that it points at.
+    if (line.ends_with("^{}")) line.remove_suffix(3);
+    const std::size_t tab = line.find('\t');
+    if (const auto id = as_commit_id(line.substr(0, tab))) refs[std::string(line.substr(tab + 1))] = *id;
+  }
+  return refs;
+}
+
+std::optional<std::string> Git::peek(const std::string& ref) {
+  // Pull requests can make the whole list longer than the commit is large.
+  const bool is_full_name = ref == "HEAD" || ref.starts_with("refs/");
+  const std::map<std::string, std::string> refs = is_full_name ? list_refs({}) : list_refs({"--heads", "--tags"});
+  // In the order that `git fetch` tries them.
+  for (const char* prefix : {"", "refs/", "refs/tags/", "refs/heads/"}) {
+    if (const auto found = refs.find(prefix + ref); found != refs.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+Error Git::missing_ref(const std::string& ref) {
+  const std::map<std::string, std::string> refs = list_refs({"--heads", "--tags"});
+  std::vector<std::string_view> names;
+  for (const auto& [name, id] : refs) {
+    names.push_back(std::string_view(name).substr(ref.starts_with("refs/") ? 0 : name.find('/', 5) + 1));
+  }
+  constexpr std::size_t kShortestAbbreviation = 7;
+  if (ref.size() >= kShortestAbbreviation && is_hexadecimal(ref)) {
+    const auto match = std::find_if(refs.begin(), refs.end(), [&](auto& it) { return it.second.starts_with(ref); });
+    return {{},
+            fmt::format("no branch or tag {}, and an abbreviated commit id cannot be fetched", ref),
+            match == refs.end() ? "give the full commit id" : "give the full commit id: " + match->second};
+  }
+  const std::string hint = names.empty() ? "the repository is empty" : suggest(ref, names, "its branches and tags");
+  return {{}, ref == "HEAD" ? "it has no default branch (HEAD)" : "no branch or tag " + ref, endpoint_.scrub(hint)};
+}
+
+std::string Git::fetch_ref(const std::string& ref) {
+  initialise(false);
+  Reply reply = fetch({refspec_for(ref)}, 1);
+  if (!reply.ok && (mentions(reply.errors, "mismatched algorithms") || mentions(reply.errors, "object format"))) {
+    initialise(true);
+    reply = fetch({refspec_for(ref)}, 1);
+  }
+  if (!reply.ok && mentions(lower_case(reply.errors), "couldn't find remote ref")) throw missing_ref(ref);
+  require(reply);
+  if (std::optional<std::string> commit = find_commit(kFetchedRef)) return *commit;
+  throw Error({}, fmt::format("ref {} does not point at a commit", ref));
+}
+
+std::string Git::fetch_commit(const std::string& id, const std::string& ref) {
+  initialise(id.size() == 64);
+  // Some servers give out only what a ref points at. The ref may have moved on, or to another branch altogether.
+  std::vector<std::pair<std::vector<std::string>, int>> attempts{{{refspec_for(id)}, 1}};
+  if (!ref.empty() && !as_commit_id(ref)) attempts.push_back({{refspec_for(ref)}, 1});
+  if (ref.starts_with("refs/")) attempts.push_back({{refspec_for(ref)}, kWholeHistory});
+  attempts.push_back({{"+refs/heads/*:refs/patchset/heads/*", "+refs/tags/*:refs/patchset/tags/*"}, kWholeHistory});
+  Reply reply;
+  for (const auto& [refspecs, depth] : attempts) {
+    reply = fetch(refspecs, depth);
+    if (!reply.ok && is_access_failure(reply.errors)) break;
+    if (std::optional<std::string> commit = reply.ok ? find_commit(id) : std::nullopt) return *commit;
+  }
+  if (!reply.errors.empty()) require(reply);
+  throw Error({}, fmt::format("no commit {} on any branch or tag", id),
+              "check the id and the URL; if history was rewritten, pin it again with `patchset update`");
+}
+
+void Git::export_commit(const std::string& commit, SnapshotWriter& writer) {
+  const std::string listing = require(call({"ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit}));
+  std::vector<Member> tree;
+  std::map<std::string_view, std::uint64_t> offsets;
+  std::string wanted;
+  std::uint64_t end = writer.size();
+  for (std::size_t begin = 0, zero = 0; (zero = listing.find('\0', begin)) != std::string::npos; begin = zero + 1) {
+    TreeRecord record(std::string_view(listing).substr(begin, zero - begin));
+    if (record.has_content) {
+      // `cat-file` will print each blob as its id, a newline, its bytes and a newline.
+      const auto [blob, is_new] = offsets.try_emplace(record.id, end + record.id.size() + 1);
+      record.member.stored.offset = blob->second;
+      if (is_new) {
+        wanted.append(record.id).push_back('\n');
+        end = blob->second + record.member.stored.size + 1;
+      }
+    }
+    tree.push_back(std::move(record.member));
+  }
+  require(call({"cat-file", "--batch=%(objectname)", "--buffer"}, std::move(wanted),
+               [&](std::string_view piece) { writer.append(piece); }));
+  if (writer.size() != end) throw Error({}, fmt::format("git did not give out all the files of commit {}", commit));
+  writer.finish(commit, tree);
+}
+
+}  // namespace patchset::source
