@@ -91,6 +91,8 @@ Address split_address(std::string_view text, const Location& where) {
   Endpoint endpoint = parse_endpoint(url, where);
   Address download{.kind = Address::Kind::Download, .url = endpoint.url()};
   const std::string shown = redact_urls(download.url);
+  const std::size_t fragment = endpoint.is_http() ? endpoint.path.find('#') : std::string::npos;
+  endpoint.path = endpoint.path.substr(0, fragment);
   const std::size_t mark = std::min(endpoint.path.find('?'), endpoint.path.size());
   const Query query = parse_query(std::string_view(endpoint.path).substr(std::min(mark + 1, endpoint.path.size())));
   endpoint.path.resize(mark);
@@ -103,6 +105,10 @@ Address split_address(std::string_view text, const Location& where) {
       return !has_scheme(value) && value.find("//") != std::string_view::npos;
     };
     if (ref == query.end() || !(github || holds_path(ref->second))) return download;
+  }
+  if (fragment != std::string::npos) {
+    throw Error(where, fmt::format("{} is a git URL, in which # has no meaning", shown),
+                "choose a branch, tag or commit with ?ref=; in a name, write # as %23");
   }
   if (github && endpoint.is_http()) endpoint.scheme = "https";
 

@@ -15,6 +15,7 @@ import pathlib
 import shlex
 import shutil
 import socket
+import ssl
 import subprocess
 import textwrap
 import threading
@@ -120,8 +121,11 @@ class WebServer(http.server.ThreadingHTTPServer):
     request_queue_size = 64
 
     def __init__(self, pages: dict[str, bytes | Callable[[Handler], None]] | None = None, password: str | None = None,
-                 user: str = "deploy") -> None:
+                 user: str = "deploy", tls: ssl.SSLContext | None = None) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
+        self.scheme = "https" if tls else "http"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages = pages or {}
         self.user, self.password = user, password
         self.port = self.server_address[1]
@@ -131,7 +135,7 @@ class WebServer(http.server.ThreadingHTTPServer):
 
     def address(self, path: str, password: str | None = None) -> str:
         credentials = f"{self.user}:{urllib.parse.quote(password, safe='')}@" if password else ""
-        return f"http://{credentials}127.0.0.1:{self.port}{path}"
+        return f"{self.scheme}://{credentials}127.0.0.1:{self.port}{path}"
 
     def handle(self, request: Handler) -> None:
         self.requests.append(request.path)
@@ -177,6 +181,8 @@ class HttpServer(WebServer):
 
     def answer(self, request: Handler) -> None:
         path, _, query = request.path.partition("?")
+        if path in self.pages:
+            return super().answer(request)
         env = {**clean_env(), "GIT_PROJECT_ROOT": str(self.root), "GIT_HTTP_EXPORT_ALL": "1", "PATH_INFO": path,
                "QUERY_STRING": query, "REQUEST_METHOD": request.command,
                "CONTENT_TYPE": request.headers["Content-Type"] or "",
@@ -185,7 +191,7 @@ class HttpServer(WebServer):
         output = subprocess.run([GIT, "http-backend"], input=request.body(), env=env, capture_output=True).stdout
         head, _, body = output.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        if b"\x01PACK" in body or b"\x01P" in body[:4096]:
+        if b"\x01P" in body:  # "PACK" on the data band, which may be split after any letter.
             self.packs.append(path)
         request.reply(int(headers.pop("Status", "200").split()[0]), body, headers)
 
