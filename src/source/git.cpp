@@ -159,6 +159,7 @@ std::optional<std::string> Git::peek(const std::string& ref) {
 Error Git::missing_ref(const std::string& ref) {
   const std::map<std::string, std::string> refs = list_refs({"--heads", "--tags"});
   std::vector<std::string_view> names;
+  names.reserve(refs.size());
   for (const auto& [name, id] : refs) {
     names.push_back(std::string_view(name).substr(ref.starts_with("refs/") ? 0 : name.find('/', 5) + 1));
   }

@@ -81,6 +81,8 @@ void run_jobs(const std::vector<Job>& jobs, const RemoteSettings& settings) {
   for (std::future<void>& worker : workers) worker.get();
 }
 
+}  // namespace
+
 /// What came of one repository and ref.
 struct Fetched {
   Repository repository;
@@ -94,8 +96,6 @@ struct Fetched {
     }
   }
 };
-
-}  // namespace
 
 struct Remotes::State {
   RemoteSettings settings;
