@@ -9,6 +9,7 @@ void Diagnostics::add(Diagnostic diagnostic) {
   for (std::string* text : {&diagnostic.message, &diagnostic.hint, &where.file, &where.excerpt}) {
     *text = redact_urls(*text);
   }
+  if (diagnostic.resource.kind == "Secret") where.excerpt.clear();
   failed_ = failed_ || diagnostic.severity == Severity::Error;
   // Entries that share a failing repository all report its one fault.
   constexpr std::size_t kLookBack = 32;

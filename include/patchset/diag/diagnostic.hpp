@@ -46,7 +46,7 @@ class Error : public std::exception {
 /// Collects a run's messages, so that independent errors are reported together. Not thread-safe.
 class Diagnostics {
  public:
-  /// Hides credentials in URLs, whichever part of the message holds them.
+  /// Hides credentials in URLs, whichever part of the message holds them, and the excerpt when it is about a Secret.
   void add(Diagnostic diagnostic);
   void error(Location where, std::string message, std::string hint = {});
   void warn(Location where, std::string message, std::string hint = {});

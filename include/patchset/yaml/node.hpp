@@ -26,6 +26,7 @@ enum Flag : std::uint16_t {
   kWritten = 1U << 8U,    ///< A patch put this node, and all below it, into a resource.
   kStandIn = 1U << 9U,    ///< A list element that takes over the place and comment of the one it replaced.
   kYielding = 1U << 10U,  ///< A value that does not count as set for a patch that only fills gaps.
+  kMoved = 1U << 11U,     ///< A value of the resource's own that a JSON patch put elsewhere.
 };
 
 struct Entry;
@@ -68,6 +69,11 @@ struct Node {
   [[nodiscard]] Node with(unsigned more_flags) const {
     Node copy = *this;
     copy.flags = static_cast<std::uint16_t>(flags | more_flags);
+    return copy;
+  }
+  [[nodiscard]] Node without(unsigned fewer_flags) const {
+    Node copy = *this;
+    copy.flags = static_cast<std::uint16_t>(flags & ~fewer_flags);
     return copy;
   }
   [[nodiscard]] Location where() const { return source != nullptr ? source->locate(begin) : Location(); }

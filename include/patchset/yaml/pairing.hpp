@@ -1,0 +1,20 @@
+// Works out which old child each child of an edited collection is a version of.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "patchset/yaml/node.hpp"
+
+namespace patchset::yaml {
+
+inline constexpr std::size_t kUnpaired = static_cast<std::size_t>(-1);
+
+/// For each of `wanted`, the position in `old` with the same key, or kUnpaired. No position is given twice.
+[[nodiscard]] std::vector<std::size_t> pair_entries(std::span<const Entry> old, std::span<const Entry> wanted);
+
+/// The same for two lists: by origin, else by equal data, else by place for a kStandIn.
+[[nodiscard]] std::vector<std::size_t> pair_items(const Node& old, const Node& wanted);
+
+}  // namespace patchset::yaml

@@ -1,0 +1,66 @@
+// Turns one parsed document and its edited tree into text, copying every span that did not change.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "patchset/yaml/emitter.hpp"
+#include "patchset/yaml/parse.hpp"
+
+namespace patchset::yaml {
+
+/// Walks the old and the wanted tree side by side. Block style is in splice_block.cpp, flow style in splice_flow.cpp.
+class Splicer {
+ public:
+  Splicer(const Document& document, const Layout& layout);
+
+  [[nodiscard]] std::string splice(const Node& wanted, bool final_break) &&;
+
+ private:
+  /// The children of one collection, before and after.
+  struct Plan {
+    std::vector<Entry> old;
+    std::vector<Entry> wanted;      ///< In the order of output.
+    std::vector<std::size_t> from;  ///< For each of `wanted`, its place in `old` or kUnpaired.
+  };
+  struct Separators;
+
+  [[nodiscard]] static Plan plan(const Node& old, const Node& wanted);
+  [[nodiscard]] static bool splices_as_block(const Node& old, const Node& wanted);
+  [[nodiscard]] bool splices_as_flow(const Node& old, const Node& wanted) const;
+
+  /// Whether `old`'s text can be copied for `wanted` without a look inside.
+  [[nodiscard]] bool stands(const Node& old, const Node& wanted) const;
+  /// Notes what an anchor on `old` will mean to the aliases after it.
+  void bind_anchor(const Node& old, const Node& wanted);
+  /// Binds the anchors in a key that is copied whole. False when an alias in it has lost its meaning.
+  bool bind_key(const Node& key);
+  /// The offset past the colon of a map's entry; 0 when it has none, as in `? key`.
+  [[nodiscard]] std::size_t past_colon(const Entry& entry) const;
+
+  /// Writes from `from`, which lies before the collection, to the tail of its last child, and returns that.
+  std::size_t block_collection(const Node& old, const Node& wanted, std::size_t from, std::size_t floor);
+  void block_child(const Entry& old, const Entry& wanted, const Block& block, std::size_t indent);
+  void replace_block_value(const Entry& old, const Node& wanted, std::size_t from, const Block& block,
+                           std::size_t indent);
+  void copy_last_line(const Node& value, std::size_t from, std::size_t tail);
+
+  /// Writes what takes the place of `old`'s span, and nothing around it.
+  void in_place(const Node& old, const Node& wanted, bool in_flow, bool on_own_line);
+  void flow_collection(const Node& old, const Node& wanted);
+  void flow_child(const Entry* old, std::size_t begin, const Entry& wanted, bool on_own_line);
+  [[nodiscard]] std::string spell_in_place(const Node& node, bool in_flow, bool on_own_line) const;
+
+  const Document& document_;
+  const Layout& layout_;
+  Lines lines_;
+  Writer writer_;
+  Emitter emitter_;
+  /// What each anchor stands for in the output so far. An alias is kept only while that is the value it should have.
+  std::unordered_map<std::string_view, Node> anchors_;
+};
+
+}  // namespace patchset::yaml

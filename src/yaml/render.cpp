@@ -1,0 +1,104 @@
+#include "patchset/yaml/render.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/yaml/parallel.hpp"
+#include "patchset/yaml/splicer.hpp"
+
+namespace patchset::yaml {
+namespace {
+
+bool reads_as(const std::string& text, const Node& wanted) {
+  try {
+    Arena arena;
+    const Stream again = parse(arena.add_source("", text), arena);
+    return again.documents.size() == 1 && equal(again.documents[0].root, wanted);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string splice_checked(const Document& document, const Node& wanted, const Habits& habits, bool final_break) {
+  // Reading a huge document twice would double the run. Those are ResourceLists, which programs wrote in plain style.
+  constexpr std::size_t kLargestChecked = std::size_t{4} << 20U;
+  const Layout layout = layout_of(document.root, habits);
+  std::string text = Splicer(document, layout).splice(wanted, final_break);
+  if (text.size() <= kLargestChecked && !reads_as(text, wanted)) {
+    throw Error(
+        document.root.where(), "this document cannot be edited without changing what the rest of it means",
+        "rewrite its unusual YAML (explicit keys, Unicode line separators) in plain style, and please report this");
+  }
+  return text;
+}
+
+/// What stays of a removed first document: the BOM, and a file header that a blank line or `---` sets apart.
+std::string_view file_header(const Lines& lines, const Document& first) {
+  std::size_t end = lines.line_start(std::min(lines.size(), kBom.size()));
+  end = lines.between(0, end) == kBom ? end : 0;
+  for (std::size_t line = end; line < first.root.begin; line = lines.next_line(line)) {
+    const char opening = lines.at(lines.skip_blanks(line));
+    if (opening == '#') continue;
+    if (is_break(opening)) {
+      end = lines.next_line(line);
+    } else {
+      return lines.between(0, lines.is_marker(line) ? line : end);
+    }
+  }
+  return lines.between(0, end);
+}
+
+}  // namespace
+
+Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final_break) {
+  const std::vector<Document>& documents = stream.documents;
+  const Lines lines(stream.source->text());
+  const bool add_break = final_break && !is_break(lines.at(lines.size() - 1));
+  std::vector<std::size_t> changed;
+  for (std::size_t i = 0; i < documents.size(); ++i) {
+    const bool extended = add_break && i + 1 == documents.size() && roots[i].is_set();
+    if (roots[i].exists() && (extended || !shared(documents[i].root, roots[i]))) changed.push_back(i);
+  }
+
+  constexpr std::size_t kDocumentsSampled = 64;
+  Habits habits;
+  for (std::size_t i = 0; i < std::min(documents.size(), kDocumentsSampled) && !changed.empty(); ++i) {
+    habits.learn(documents[i].root);
+  }
+  constexpr std::size_t kBatch = 64;
+  spliced_.resize(changed.size());
+  in_parallel((changed.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
+    for (std::size_t i = batch * kBatch; i < std::min(changed.size(), (batch + 1) * kBatch); ++i) {
+      spliced_[i] = splice_checked(documents[changed[i]], roots[changed[i]], habits, final_break);
+    }
+  });
+
+  if (documents.empty()) pieces_.push_back(stream.source->text());
+  std::size_t next_changed = 0;
+  bool drop_marker = false;  // A stream that did not open with `---` does not come to.
+  for (std::size_t i = 0; i < documents.size(); ++i) {
+    if (!roots[i].exists()) {
+      pieces_.push_back(i == 0 ? file_header(lines, documents[0]) : std::string_view());
+      drop_marker = drop_marker || (i == 0 && !documents[0].marked);
+      continue;
+    }
+    const bool is_changed = next_changed < changed.size() && changed[next_changed] == i;
+    std::string_view text = is_changed ? spliced_[next_changed++] : lines.between(documents[i].begin, documents[i].end);
+    if (const Lines own(text);
+        std::exchange(drop_marker, false) && own.is_marker(0) && is_break(own.at(own.skip_blanks(3)))) {
+      text.remove_prefix(own.next_line(0));
+    }
+    pieces_.push_back(text);
+  }
+  if (add_break && !pieces_.empty() && !pieces_.back().empty() && !is_break(pieces_.back().back()))
+    pieces_.push_back(lines.line_break(0));
+}
+
+std::string Rendered::str() const {
+  std::string text;
+  for (const std::string_view piece : pieces_) text += piece;
+  return text;
+}
+
+}  // namespace patchset::yaml

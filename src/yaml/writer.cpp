@@ -1,0 +1,112 @@
+#include "patchset/yaml/writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "patchset/yaml/layout.hpp"
+
+namespace patchset::yaml {
+namespace {
+
+/// The scalar or flow collection that a node's text ends with.
+Node last_leaf(Node node) {
+  while (is_block_collection(node)) {
+    if (node.is_list()) {
+      node = node.items().back();
+      continue;
+    }
+    const Entry last = node.has(kMergeKey) ? written_children(node).back() : node.entries().back();
+    node = last.value.end == last.key.end ? last.key : last.value;
+  }
+  return node;
+}
+
+std::size_t content_indent(const Lines& lines, const Node& scalar, std::size_t header) {
+  const std::string_view value = scalar.text();
+  const std::size_t first = value.find_first_not_of(" \n");
+  if (first == std::string_view::npos) return lines.column(lines.skip_blanks(lines.line_start(header))) + 1;
+  const std::size_t own_spaces = first - (value.rfind('\n', first) + 1);
+  std::size_t position = lines.next_line(header);
+  while (position < lines.size() && (lines.at(position) == ' ' || is_break(lines.at(position)))) ++position;
+  return std::max(lines.column(position), own_spaces + 1) - own_spaces;
+}
+
+}  // namespace
+
+void Writer::copied_through(const Node& value) {
+  const Node leaf = last_leaf(value);
+  if (!is_block_scalar(leaf)) return;
+  const std::size_t header = content_begin(leaf);
+  open_ = OpenScalar{.indent = content_indent(lines_, leaf, header),
+                     .keeps_blank_lines = lines_.at(header + 1) == '+' ||
+                                          (lines_.at(header + 2) == '+' && !is_break(lines_.at(header + 1))),
+                     .follows = lines_.next_line(leaf.end)};
+  if (leaf.end == lines_.size()) open_->unterminated = out_.size() - (leaf.end - header);
+}
+
+void Writer::copy_trivia(std::size_t from, std::size_t to) {
+  if (from >= to) return;
+  end_line();
+  for (; open_ && from < to; from = lines_.next_line(from)) {
+    const std::size_t first = lines_.skip_blanks(from);
+    const std::size_t next = lines_.next_line(from);
+    const bool blank = is_break(lines_.at(first));
+    const bool natural = from == open_->follows;
+    if (natural) open_->follows = next;
+    if (natural || (first - from < open_->indent && !(blank && open_->keeps_blank_lines))) {
+      copy(from, next);
+    } else if (!blank) {
+      out_.append(open_->indent - 1, ' ');
+      copy(first, next);
+    } else if (!open_->keeps_blank_lines) {
+      copy(first, next);
+    }
+    if (!blank) open_.reset();
+  }
+  copy(from, to);
+}
+
+void Writer::end_line() {
+  if (out_.empty() || is_break(out_.back()) || out_ == kBom) return;
+  if (open_ && open_->unterminated) {
+    // Its value has no final line break, and must not gain one.
+    const std::size_t start = *open_->unterminated + 1;
+    const std::size_t sign = std::min(out_.size(), out_.find_first_not_of("123456789", start));
+    out_.replace(sign, out_[sign] == '+' || out_[sign] == '-' ? 1 : 0, "-");
+    open_->unterminated.reset();
+    open_->keeps_blank_lines = false;
+  } else if (child_here_ || (open_ && Lines(out_).opens_line(out_.size()) && open_->keeps_blank_lines)) {
+    out_.resize(Lines(out_).skip_blanks_back(out_.size()));
+    if (!std::exchange(child_here_, false)) return;
+  }
+  out_ += line_break_;
+}
+
+void Writer::blank_line() {
+  end_line();
+  out_ += line_break_;
+}
+
+void Writer::start_child(std::size_t indent) {
+  if (std::exchange(child_here_, false)) return;
+  end_line();
+  open_.reset();
+  out_.append(indent, ' ');
+}
+
+std::string Writer::indentation() const {
+  const Lines written(out_);
+  const std::size_t start = written.line_start(out_.size());
+  return std::string(written.between(start, written.skip_blanks(start)));
+}
+
+std::string Writer::finish(bool final_break) && {
+  if (final_break) {
+    end_line();
+  } else if (const std::size_t end = Lines(out_).before_break(out_.size()); !open_ && Lines(out_).column(end) > 0) {
+    out_.resize(end);
+  }
+  return std::move(out_);
+}
+
+}  // namespace patchset::yaml

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <array>
+
+#include "patchset/yaml/edit.hpp"
+#include "patchset/yaml/lines.hpp"
+#include "random_yaml.hpp"
+
+namespace patchset::yaml {
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  const Lines lines(text);
+  std::vector<std::string_view> split;
+  for (std::size_t at = text.starts_with(kBom) ? kBom.size() : 0; at < text.size(); at = lines.next_line(at)) {
+    split.push_back(lines.between(at, lines.line_end(at)));
+    if (split.back().empty()) split.back() = text.substr(at, 0);
+  }
+  return split;
+}
+
+RandomEditor::RandomEditor(const SourceText& source, Arena& arena, std::mt19937& random)
+    : source_(source), arena_(arena), random_(random), touched_(source.text().size() + 1) {}
+
+std::vector<std::string_view> RandomEditor::untouched_lines() const {
+  std::vector<std::string_view> lines = split_lines(source_.text());
+  // Blank lines are left out: under a `|+` scalar they would become part of its value.
+  std::erase_if(lines, [&](std::string_view line) {
+    const auto first = touched_.begin() + (line.data() - source_.text().data());
+    const auto last = first + static_cast<std::ptrdiff_t>(line.size()) + 1;
+    return std::find(first, last, true) != last || (line.empty() && source_.text().find('+') != std::string_view::npos);
+  });
+  return lines;
+}
+
+void RandomEditor::touch(std::size_t from, std::size_t to) {
+  for (std::size_t i = from; i <= to; ++i) touched_[i] = true;
+}
+
+void RandomEditor::touch_aliases() {
+  for (std::size_t i = 0; i < source_.text().size(); ++i) {
+    if (source_.text()[i] == '*') touch(i, i);
+  }
+}
+
+/// Its own lines, the comments directly above them and those indented below them.
+void RandomEditor::touch_child(const Node& parent, const Entry& child) {
+  if (child.value.has(kLinked) || child.key.has(kLinked | kInherited) || parent.has(kLinked)) touch_aliases();
+  const Node& first = child.key.exists() ? child.key : child.value;
+  if (first.source != &source_ || first.has(kInherited)) return;
+  const Lines lines(source_.text());
+  const auto opening = [&](std::size_t line) { return lines.at(lines.skip_blanks(line)); };
+  std::size_t from = lines.line_start(first.begin);
+  // A dash or `?` may stand alone, further up.
+  for (std::size_t above = from; above > parent.begin && lines.opens_line(first.begin);) {
+    above = lines.line_start(lines.before_break(above));
+    if (opening(above) == '#' || is_break(opening(above))) continue;
+    if (parent.is_list() || opening(above) == '?') from = above;
+    break;
+  }
+  const std::size_t column = lines.skip_blanks(from) - from;
+  while (from > kBom.size() && opening(lines.line_start(lines.before_break(from))) == '#') {
+    from = lines.line_start(lines.before_break(from));
+  }
+  std::size_t to = child.value.source == &source_ ? child.value.end : first.end;
+  for (std::size_t line = lines.next_line(to); line < lines.size(); line = lines.next_line(line)) {
+    if (is_break(opening(line))) continue;
+    if (opening(line) != '#' || lines.skip_blanks(line) - line <= column) break;
+    to = line;
+  }
+  touch(from, to);
+}
+
+Node RandomEditor::new_value() {
+  constexpr std::array kStrings = {"plain",   "true",       "no",           "",          "0x1F",     "a: b",    "#x",
+                                   "- x",     " padded ",   "two\nlines\n", "no\nfinal", "kept\n\n", "\n lead", "{x",
+                                   "é\u2028", "2024-01-02", "<<",           "a,b",       "\x01"};
+  if (pick(2) == 0) return make_string(arena_, kStrings[pick(kStrings.size())]);
+  constexpr std::array kValues = {
+      "7", "null", "{}", "[]", "[a, 'b']", "{n: {m: [1, {o: 2}]}}", "- x # why\n# above\n- y: |\n    z\n"};
+  return parse(arena_.add_source("value", kValues[pick(kValues.size())]), arena_).documents[0].root;
+}
+
+Node RandomEditor::edit(const Node& root) { return edit_within(root, root, true); }
+
+Node RandomEditor::edit_within(const Node& node, const Node& key, bool in_source) {
+  if (in_source && node.has(kAnchored | kAlias | kMergeKey)) touch_aliases();
+  in_source = in_source && node.source == &source_ && !node.has(kAlias);
+  if (in_source && node.has(kMergeKey)) touch_child(node, node.entries().data()[node.size]);
+  if (node.size == 0 || pick(3) == 0) return edit_children(node, key, in_source);
+  const std::size_t place = pick(node.size);
+  if (node.is_list()) {
+    std::vector<Node> items(node.items().begin(), node.items().end());
+    if (!items[place].is_collection()) return edit_children(node, key, in_source);
+    items[place] = edit_within(items[place], items[place], in_source);
+    return with_items(arena_, node, items);
+  }
+  std::vector<Entry> entries(node.entries().begin(), node.entries().end());
+  Entry& entry = entries[place];
+  if (!entry.value.is_collection()) return edit_children(node, key, in_source);
+  if (entry.key.has(kInherited)) touch_aliases();
+  entry.value = edit_within(entry.value, entry.key, in_source && !entry.key.has(kInherited));
+  return with_entries(arena_, node, entries);
+}
+
+Node RandomEditor::edit_children(const Node& node, const Node& key, bool in_source) {
+  std::vector<Entry> children(node.entries().begin(), node.entries().end());
+  for (const Node& item : node.items()) children.push_back({{}, item});
+  const std::vector<Entry> before = children;
+  const std::size_t place = pick(std::max<std::size_t>(1, children.size()));
+  const auto at = children.begin() + static_cast<std::ptrdiff_t>(place);
+  enum class Action { Add, Replace, Remove, Move };
+  const auto action = children.empty() ? Action::Add : static_cast<Action>(pick(node.is_list() ? 4 : 3));
+  if (action == Action::Add) {
+    const Node name = node.is_map() ? make_string(arena_, "new" + std::to_string(random_())) : Node();
+    children.insert(node.is_map() ? children.end() : at, {name, new_value()});
+  } else if (action == Action::Replace) {
+    at->value = new_value().with(kStandIn);
+  } else if (action == Action::Remove) {
+    children.erase(at);
+  } else {
+    std::rotate(children.begin(), at, at + 1);
+    moved_ = true;
+  }
+
+  if (in_source) {
+    const Lines lines(source_.text());
+    if (action == Action::Replace || action == Action::Remove) touch_child(node, before[place]);
+    if (action == Action::Move && node.has(kLinked)) touch_aliases();
+    if (before.empty() || children.empty()) {
+      // The brackets stand on the line of the key, `:` or dash, which may be further up.
+      std::size_t line = lines.line_start(key.begin);
+      const auto is_trivia = [&] { return lines.skip_trivia(line) >= std::min<std::size_t>(key.begin, node.begin); };
+      while (line > kBom.size() && is_trivia() && same_origin(key, node))
+        line = lines.line_start(lines.before_break(line));
+      touch(line, node.end);
+    }
+    // Commas and a shared dash pass from one child to another.
+    if (action != Action::Replace && (node.style == Style::Flow || !lines.opens_line(node.begin))) {
+      touch(node.begin, node.begin);
+      if (node.style == Style::Flow) touch(node.begin, node.end);
+      for (const Entry& child : before) {
+        const Node& first = node.is_map() ? child.key : child.value;
+        if (first.source == &source_ && !first.has(kInherited)) touch(first.begin, first.begin);
+      }
+    }
+    if (node.has(kMergeKey)) touch(node.begin, node.begin);
+  }
+  if (node.is_map()) return with_entries(arena_, node, children);
+  std::vector<Node> items(children.size());
+  std::transform(children.begin(), children.end(), items.begin(), [](const Entry& child) { return child.value; });
+  return with_items(arena_, node, items);
+}
+
+}  // namespace patchset::yaml

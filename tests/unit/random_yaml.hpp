@@ -1,0 +1,45 @@
+// Seeded documents in many styles, and seeded edits that note which lines they may touch.
+#pragma once
+
+#include <cstddef>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "patchset/yaml/parse.hpp"
+
+namespace patchset::yaml {
+
+/// One document: block and flow, flush and indented lists, anchors, `<<`, block scalars, comments everywhere.
+std::string random_document(std::mt19937& random);
+
+class RandomEditor {
+ public:
+  RandomEditor(const SourceText& source, Arena& arena, std::mt19937& random);
+
+  /// `root` with one child somewhere added, removed, replaced or moved.
+  Node edit(const Node& root);
+
+  /// The source's lines, with their line breaks cut off, that no edit so far had a right to change.
+  [[nodiscard]] std::vector<std::string_view> untouched_lines() const;
+  [[nodiscard]] bool moved_any() const { return moved_; }
+
+ private:
+  Node edit_within(const Node& node, const Node& key, bool in_source);
+  Node edit_children(const Node& node, const Node& key, bool in_source);
+  Node new_value();
+  void touch(std::size_t from, std::size_t to);
+  void touch_child(const Node& parent, const Entry& child);
+  void touch_aliases();
+  std::size_t pick(std::size_t count) { return random_() % count; }
+
+  const SourceText& source_;
+  Arena& arena_;
+  std::mt19937& random_;
+  std::vector<bool> touched_;  ///< By byte.
+  bool moved_ = false;
+};
+
+std::vector<std::string_view> split_lines(std::string_view text);
+
+}  // namespace patchset::yaml
