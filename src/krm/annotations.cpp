@@ -1,0 +1,82 @@
+#include "patchset/krm/annotations.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "patchset/yaml/edit.hpp"
+
+namespace patchset::krm {
+namespace {
+
+using yaml::Entry;
+using yaml::Node;
+
+bool keeps_books(const Entry& entry) { return is_bookkeeping(entry.key.text()); }
+
+std::string_view either(const Node& root, std::string_view key, std::string_view legacy_key) {
+  if (is_from_build(root)) return {};
+  const Node all = annotations(root);
+  return all[key].is_set() ? all[key].text() : all[legacy_key].text();
+}
+
+}  // namespace
+
+bool is_bookkeeping(std::string_view key) {
+  return key.starts_with("internal.config.kubernetes.io/") || key == "config.kubernetes.io/index" ||
+         key == "config.kubernetes.io/path" || key == "config.k8s.io/id" || key == "kustomize.config.k8s.io/id" ||
+         key == kApplied;
+}
+
+bool is_from_build(const Node& root) { return annotations(root)["kustomize.config.k8s.io/id"].exists(); }
+
+std::string_view file_path(const Node& root) {
+  return either(root, "internal.config.kubernetes.io/path", "config.kubernetes.io/path");
+}
+
+std::string_view file_index(const Node& root) {
+  return either(root, "internal.config.kubernetes.io/index", "config.kubernetes.io/index");
+}
+
+Node set_annotations(yaml::Arena& arena, const Node& root, const Node& map) {
+  return yaml::set(arena, root, "metadata",
+                   yaml::set(arena, root["metadata"], "annotations", map.size > 0 ? map : Node()));
+}
+
+Node set_annotation(yaml::Arena& arena, const Node& root, std::string_view key, std::string_view value) {
+  const Node all = annotations(root);
+  if (value.empty() ? !all[key].exists() : all[key].text() == value) return root;
+  return set_annotations(arena, root,
+                         yaml::set(arena, all, key, value.empty() ? Node() : yaml::make_string(arena, value)));
+}
+
+Node hide_bookkeeping(yaml::Arena& arena, const Node& root) {
+  const Node all = annotations(root);
+  if (std::ranges::none_of(all.entries(), keeps_books)) return root;
+  std::vector<Entry> visible;
+  std::ranges::remove_copy_if(all.entries(), std::back_inserter(visible), keeps_books);
+  return set_annotations(arena, root, yaml::with_entries(arena, all, visible));
+}
+
+Node restore_bookkeeping(yaml::Arena& arena, const Node& patched, const Node& original) {
+  const Node now = annotations(patched);
+  const Node before = annotations(original);
+  if (std::ranges::none_of(before.entries(), keeps_books)) return hide_bookkeeping(arena, patched);
+  std::vector<Entry> entries;
+  std::ranges::remove_copy_if(now.entries(), std::back_inserter(entries), keeps_books);
+  std::ranges::copy_if(before.entries(), std::back_inserter(entries), keeps_books);
+  return set_annotations(arena, patched, yaml::with_entries(arena, before, entries));
+}
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    std::string_view word = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+    word = word.substr(0, word.find_last_not_of(kSpace) + 1);
+    if (!word.empty()) words.push_back(word.substr(word.find_first_not_of(kSpace)));
+  }
+  return words;
+}
+
+}  // namespace patchset::krm
