@@ -1,0 +1,111 @@
+#include "patchset/match/pattern.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "patchset/diag/diagnostic.hpp"
+
+namespace patchset::match {
+namespace {
+
+constexpr std::string_view kRegexSyntax = R"(\.+*?()|[]{}^$)";
+
+/// The words of `a|b` or `(a|b)`; nothing for any other expression.
+std::vector<Range> alternatives(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  std::vector<Range> words;
+  for (std::size_t from = 0; from <= text.size();) {
+    const std::string word(text.substr(from, text.find('|', from) - from));
+    if (word.find_first_of(kRegexSyntax) != std::string::npos) return {};
+    words.push_back({word, word});
+    from += word.size() + 1;
+  }
+  return words;
+}
+
+bool stars_match(std::string_view glob, std::string_view text) {
+  const std::size_t first = glob.find('*');
+  if (first == std::string_view::npos) return glob == text;
+  const std::size_t last = glob.rfind('*');
+  const std::string_view suffix = glob.substr(last + 1);
+  if (text.size() < first + suffix.size() || !text.starts_with(glob.substr(0, first)) || !text.ends_with(suffix))
+    return false;
+  text = text.substr(first, text.size() - first - suffix.size());
+  // Between stars, the earliest place for each part is as good as any.
+  for (std::size_t star = first; star < last;) {
+    const std::size_t next = glob.find('*', star + 1);
+    const std::string_view part = glob.substr(star + 1, next - star - 1);
+    const std::size_t found = text.find(part);
+    if (found == std::string_view::npos) return false;
+    text.remove_prefix(found + part.size());
+    star = next;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool glob_matches(std::string_view glob, std::string_view text) {
+  return stars_match(glob, text) || (glob.starts_with("**.") && stars_match(glob.substr(3), text));
+}
+
+Pattern Pattern::exact(std::string_view text) {
+  Pattern pattern;
+  pattern.kind_ = Kind::Exact;
+  pattern.text_ = text;
+  return pattern;
+}
+
+Pattern Pattern::glob(std::string_view text) {
+  Pattern pattern = exact(text);
+  if (is_glob(text)) pattern.kind_ = text == "*" ? Kind::Any : Kind::Glob;
+  return pattern;
+}
+
+Pattern Pattern::target(const yaml::Node& value) {
+  const std::string_view text = value.text();
+  if (text.empty()) return {};
+  if (text.starts_with('*')) return glob(text);
+  Pattern pattern = exact(text);
+  if (text.find_first_of(kRegexSyntax) == std::string_view::npos) return pattern;
+  pattern.kind_ = Kind::Regex;
+  pattern.regex_ = std::make_shared<const RE2>(fmt::format("^(?:{})$", text), RE2::Quiet);
+  if (!pattern.regex_->ok()) {
+    const std::string& fault = pattern.regex_->error();
+    throw Error(
+        value.where(), fmt::format("{} is not a regular expression: {}", text, fault.substr(0, fault.find(':'))),
+        "put a backslash before a character that is meant literally; only a value that starts with * is a glob");
+  }
+  return pattern;
+}
+
+bool Pattern::matches(std::string_view text) const {
+  switch (kind_) {
+    case Kind::Any: return true;
+    case Kind::Exact: return text == text_;
+    case Kind::Glob: return glob_matches(text_, text);
+    case Kind::Regex: break;
+  }
+  return RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), *regex_);
+}
+
+std::vector<Range> Pattern::ranges() const {
+  if (kind_ == Kind::Any) return {};
+  if (kind_ == Kind::Exact) return {{std::string(text_), std::string(text_)}};
+  if (kind_ == Kind::Glob) {
+    const std::string prefix(text_.substr(0, text_.find('*')));
+    if (prefix.empty()) return {};
+    return {{prefix, prefix + '\xFF'}};
+  }
+  if (std::vector<Range> words = alternatives(text_); !words.empty()) return words;
+  constexpr int kLongestBound = 64;
+  Range range;
+  // A bracket that closes the wrapper, as in `a)|(b`, would free the match from its anchors.
+  if (std::ranges::count(text_, '|') > 0 && text_.find(')') < text_.find('(')) return {};
+  if (!regex_->PossibleMatchRange(&range.low, &range.high, kLongestBound)) return {};
+  return {range};
+}
+
+}  // namespace patchset::match
