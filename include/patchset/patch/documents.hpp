@@ -1,0 +1,17 @@
+// Sorts the documents of one patch file into merge patches or a JSON patch.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/yaml/parse.hpp"
+
+namespace patchset::patch {
+
+/// The patches in a file, in the order in which they apply: maps that are merge patches, or one list that is a JSON
+/// patch. Blank documents are skipped and Lists unpacked. Documents that break a rule are reported and left out.
+[[nodiscard]] std::vector<yaml::Node> sort_documents(std::span<const yaml::Document> documents, bool has_target,
+                                                     Diagnostics& diagnostics);
+
+}  // namespace patchset::patch

@@ -1,0 +1,36 @@
+// JSON patches (RFC 6902), with kustomize's leniencies.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "patchset/patch/pointer.hpp"
+#include "patchset/yaml/arena.hpp"
+
+namespace patchset::patch {
+
+struct Operation {
+  enum class Op { Add, Remove, Replace, Move, Copy, Test };
+  Op op = Op::Add;
+  Pointer path{};
+  Pointer from{};
+  yaml::Node value{};  ///< With YAML 1.1's booleans resolved.
+  yaml::Node written{};
+};
+
+/// The operations in a list. Throws Error for one that is wrong whatever it is applied to.
+[[nodiscard]] std::vector<Operation> parse_operations(const yaml::Node& list, yaml::Arena& arena);
+
+struct JsonPatchSettings {
+  bool may_remove_nothing = false;  ///< Removing what is not there succeeds.
+  bool hide_values = false;         ///< Messages must not quote the document or the patch.
+};
+
+/// `document` after the operations. What they wrote is flagged kWritten. Throws Error.
+[[nodiscard]] yaml::Node apply_operations(const yaml::Node& document, std::span<const Operation> operations,
+                                          const JsonPatchSettings& settings, yaml::Arena& arena);
+
+/// The last operation that could have changed what is at `path`, as it is written; or Absent.
+[[nodiscard]] yaml::Node operation_for(std::span<const Operation> operations, std::span<const yaml::Step> path);
+
+}  // namespace patchset::patch

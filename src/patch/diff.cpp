@@ -1,0 +1,142 @@
+#include "patchset/patch/diff.hpp"
+
+#include <algorithm>
+
+#include "patchset/patch/element_keys.hpp"
+#include "patchset/yaml/pairing.hpp"
+
+namespace patchset::patch {
+namespace {
+
+using yaml::Change;
+using yaml::Entry;
+using yaml::kUnpaired;
+using yaml::Node;
+
+class Differ {
+ public:
+  Differ(const Guide& guide, Detail detail) : guide_(guide), detail_(detail) {}
+
+  std::vector<Change> run(const Node& before, const Node& after) && {
+    if (!after.exists()) {
+      note(Change::Op::Remove, {}, before, {}, {});
+    } else if (!yaml::shared(before, after)) {
+      compare_maps(before, after, guide_.root_type(before, after));
+    }
+    return std::move(changes_);
+  }
+
+ private:
+  void note(Change::Op op, const Node& parent, const Node& before, const Node& after, const Node& key) {
+    const Node cause = key.has(yaml::kWritten)                                 ? key
+                       : after.has(yaml::kWritten) && !after.has(yaml::kMoved) ? after
+                                                                               : Node();
+    changes_.push_back({op, path_, parent, before, after, cause});
+  }
+
+  void compare(const Node& parent, const Node& before, const Entry& now, const schema::Type* type) {
+    const Node& after = now.value;
+    if (yaml::shared(before, after)) return;
+    if (before.is_map() && after.is_map()) return compare_maps(before, after, guide_.map_type(type, before, after));
+    if (before.is_list() && same_origin(before, after))
+      return compare_lists(before, after, guide_.list_plan(type, path_));
+    if (yaml::satisfies(before, after)) return;
+    note(before.exists() ? Change::Op::Replace : Change::Op::Add, parent, before, after, now.key);
+    if (before.is_set() || detail_ == Detail::Topmost || after.has(yaml::kMoved)) return;
+    if (after.is_map() && (!path_.back().in_list || !path_.back().keys.empty())) {
+      compare_maps({}, after, guide_.map_type(type, after, {}));
+    } else if (const ListPlan plan = guide_.list_plan(type, path_);
+               after.is_list() && plan.merge != ListMerge::Atomic) {
+      compare_lists({}, after, plan);
+    }
+  }
+
+  /// Calls `removed` with each old position that `from` lacks.
+  template <typename Removed>
+  static void for_each_removed(std::size_t count, const std::vector<std::size_t>& from, Removed removed) {
+    if (count ==
+        static_cast<std::size_t>(std::ranges::count_if(from, [](std::size_t place) { return place != kUnpaired; })))
+      return;
+    std::vector<bool> kept(count);
+    for (const std::size_t place : from) {
+      if (place != kUnpaired) kept[place] = true;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!kept[i]) removed(i);
+    }
+  }
+
+  void compare_maps(const Node& before, const Node& after, const schema::Type* type) {
+    const std::vector<std::size_t> from = yaml::pair_entries(before.entries(), after.entries());
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      const Entry& entry = after.entries()[i];
+      const Node old = from[i] != kUnpaired ? before.entries()[from[i]].value : Node();
+      if (yaml::shared(old, entry.value)) continue;
+      path_.push_back({.key = entry.key.text()});
+      compare(after, old, {old.exists() ? Node() : entry.key, entry.value}, schema::field_type(type, entry.key.text()));
+      path_.pop_back();
+    }
+    for_each_removed(before.entries().size(), from, [&](std::size_t i) {
+      path_.push_back({.key = before.entries()[i].key.text()});
+      note(Change::Op::Remove, after, before.entries()[i].value, {}, {});
+      path_.pop_back();
+    });
+  }
+
+  void compare_lists(const Node& before, const Node& after, const ListPlan& plan) {
+    std::vector<std::size_t> from = yaml::pair_items(before, after);
+    const auto enter = [&](std::size_t index, const Node& element) {
+      path_.push_back({.in_list = true,
+                       .index = index,
+                       .element = element,
+                       .keys = ElementKeys(plan.keys).has_first(element) ? plan.keys : plan.keys.first(0)});
+    };
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      enter(i, after.items()[i]);
+      compare(after, from[i] != kUnpaired ? before.items()[from[i]] : Node(), {{}, after.items()[i]}, plan.element);
+      path_.pop_back();
+    }
+    for_each_removed(before.items().size(), from, [&](std::size_t i) {
+      enter(i, before.items()[i]);
+      note(Change::Op::Remove, after, before.items()[i], {}, {});
+      path_.pop_back();
+    });
+    std::erase(from, kUnpaired);
+    if (!std::is_sorted(from.begin(), from.end()))
+      changes_.push_back({Change::Op::Reorder, path_, after, before, after});
+  }
+
+  const Guide& guide_;
+  Detail detail_;
+  yaml::Path path_;
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+std::vector<Change> diff(const Node& before, const Node& after, const Guide& guide, Detail detail) {
+  return Differ(guide, detail).run(before, after);
+}
+
+Node part_for(const Node& patch, std::span<const yaml::Step> path) {
+  Node place = patch;
+  Node node = patch;
+  for (const yaml::Step& step : path) {
+    if (const Entry* entry = step.in_list ? nullptr : node.find(step.key)) {
+      place = entry->key;
+      node = entry->value;
+      continue;
+    }
+    // Past this size, a search for every removed element would take quadratic time for a slightly better line.
+    constexpr std::size_t kLongestSearched = 200;
+    const ElementKeys keys(step.keys);
+    if (step.keys.empty() || node.size > kLongestSearched) break;
+    const auto item = std::ranges::find_if(
+        node.items(), [&](const Node& each) { return keys.first(each) == keys.first(step.element); });
+    if (item == node.items().end()) break;
+    place = node = *item;
+  }
+  return place;
+}
+
+}  // namespace patchset::patch

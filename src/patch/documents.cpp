@@ -1,0 +1,92 @@
+#include "patchset/patch/documents.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "patchset/krm/resource.hpp"
+#include "patchset/patch/directives.hpp"
+
+namespace patchset::patch {
+namespace {
+
+using yaml::Node;
+
+bool is_blank_document(const Node& root) { return root.is_null() || (root.is_collection() && root.size == 0); }
+
+void unpack(const Node& node, std::vector<Node>& patches) {
+  if (!krm::is_list(node)) return patches.push_back(node);
+  for (const Node& item : node["items"].items()) {
+    if (!is_blank_document(item)) unpack(item, patches);
+  }
+}
+
+void check_merge_patch(const Node& patch) {
+  if (!patch.is_map()) {
+    throw Error(
+        patch.where(),
+        fmt::format("a patch must be a map (a merge patch) or a list (a JSON patch), not {}", describe(patch.kind)),
+        "to apply a file, name it with `path`, not `patch`");
+  }
+  yaml::reject_duplicate_keys(patch);
+  if (const krm::Identity id = krm::Identity::of(patch); !id.complete()) {
+    throw Error(patch.where(), fmt::format("this merge patch has no {}", id.kind.empty() ? "kind" : "metadata.name"),
+                patch["op"].exists() ? "a JSON patch is a list: put a dash before each operation"
+                                     : "every merge patch needs kind and metadata.name; with a target, any will do");
+  }
+  check_directives(patch);
+}
+
+/// The rules for a file that holds a JSON patch.
+void check_alone(const std::vector<Node>& roots, bool has_target) {
+  if (roots.size() > 1 && std::ranges::all_of(roots, &Node::is_list)) {
+    throw Error(roots[1].where(), "a JSON patch must be a single document, and this is a second one",
+                "JSON patches do not name their targets: join the operations into one list, or give each document an "
+                "entry with its own target");
+  }
+  if (roots.size() > 1) {
+    const auto list = std::ranges::find_if(roots, &Node::is_list);
+    throw Error((list == roots.begin() ? roots[1] : *list).where(),
+                "this document mixes a JSON patch with merge patches in one file",
+                "move the JSON patch to an entry of its own, with a target");
+  }
+  yaml::reject_duplicate_keys(roots[0]);
+  if (!has_target && !roots[0].items()[0]["kind"].exists()) {
+    throw Error(roots[0].where(), "a JSON patch needs a target",
+                "add one to its entry in the PatchSet, such as target: {kind: Deployment, name: web}");
+  }
+}
+
+}  // namespace
+
+std::vector<Node> sort_documents(std::span<const yaml::Document> documents, bool has_target, Diagnostics& diagnostics) {
+  std::vector<Node> roots;
+  for (const yaml::Document& document : documents) {
+    if (&document != documents.data() && !document.marked && document.root.has(yaml::kJson)) {
+      diagnostics.error(document.root.where(), "a second JSON document follows the first without ---",
+                        "put a line with --- between merge patches; a JSON patch must be a single document");
+      return {};
+    }
+    if (!is_blank_document(document.root)) roots.push_back(document.root);
+  }
+  if (std::ranges::any_of(roots, &Node::is_list)) {
+    return diagnostics.attempt([&] { check_alone(roots, has_target); }) ? roots : std::vector<Node>();
+  }
+
+  std::vector<Node> patches;
+  for (const bool lists : {false, true}) {
+    for (const Node& root : roots) {
+      if (krm::is_list(root) == lists) unpack(root, patches);
+    }
+  }
+  if (has_target && patches.size() > 1) {
+    diagnostics.error(
+        patches[1].where(), "an entry with a target takes one patch, and this is a second document",
+        "drop the target, so that each document finds its own resource, or give each document its own entry");
+    return {};
+  }
+  std::erase_if(patches, [&](const Node& patch) { return !diagnostics.attempt([&] { check_merge_patch(patch); }); });
+  return patches;
+}
+
+}  // namespace patchset::patch

@@ -1,0 +1,125 @@
+#include "patchset/patch/list_order.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_map>
+
+#include "patchset/patch/directives.hpp"
+#include "patchset/patch/element_keys.hpp"
+
+namespace patchset::patch {
+namespace {
+
+using yaml::Node;
+
+void check_order_names_patch(const Node& order, std::span<const Node> patch_elements, const ElementKeys& keys) {
+  for (const Node& name : order.items()) {
+    if (!keys.has_first(name))
+      throw Error(name.where(), "this element of $setElementOrder lacks the list's merge key", "add the key");
+  }
+  auto next = order.items().begin();
+  for (const Node& element : patch_elements) {
+    if (says_delete(element)) continue;
+    next = std::find_if(next, order.items().end(), [&](const Node& name) {
+      return keys.first(name) == keys.first(element) && keys.compatible(name, element);
+    });
+    if (next == order.items().end()) {
+      throw Error(element.where(), "$setElementOrder does not name this element, or names it in another order",
+                  "list every element of the patch there, in the patch's order");
+    }
+  }
+}
+
+/// Where an element would be with `listOrder: resource`.
+std::pair<std::size_t, std::size_t> natural_place(const Placed& element) {
+  return {element.in_resource, element.in_patch};
+}
+
+std::string moved_init_container(std::span<const Placed> elements) {
+  const Placed* previous = nullptr;
+  for (const Placed& element : elements) {
+    if (element.in_resource == kNowhere) continue;
+    if (previous != nullptr && previous->in_resource > element.in_resource) {
+      return fmt::format("{} now runs before {}", previous->node["name"].text(), element.node["name"].text());
+    }
+    previous = &element;
+  }
+  return {};
+}
+
+std::string moved_variable(std::span<const Placed> elements) {
+  std::unordered_map<std::string_view, const Placed*> first_by_name;
+  for (const Placed& element : elements) {
+    const std::string_view value = element.node["value"].text();
+    for (std::size_t sign = value.find('$'); sign != std::string_view::npos; sign = value.find('$', sign + 2)) {
+      if (!value.substr(sign).starts_with("$(")) continue;
+      if (first_by_name.empty()) {
+        for (const Placed& each : elements) first_by_name.try_emplace(each.node["name"].text(), &each);
+      }
+      const auto used = first_by_name.find(value.substr(sign + 2, value.find(')', sign) - sign - 2));
+      if (used != first_by_name.end() && used->second > &element &&
+          natural_place(*used->second) < natural_place(element)) {
+        return fmt::format("{} now comes before {}, so its $({}) will not be expanded", element.node["name"].text(),
+                           used->first, used->first);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+void put_patch_first(std::vector<Placed>& elements) {
+  std::sort(elements.begin(), elements.end(), [](const Placed& a, const Placed& b) {
+    return std::pair(a.in_patch, a.in_resource) < std::pair(b.in_patch, b.in_resource);
+  });
+}
+
+void put_new_first(std::vector<Placed>& elements) {
+  const auto first_new = std::ranges::find(elements, kNowhere, &Placed::in_resource);
+  std::rotate(elements.begin(), first_new, elements.end());
+}
+
+void put_in_given_order(std::vector<Placed>& elements, const Node& order, std::span<const Node> patch_elements,
+                        std::span<const std::string_view> key_names) {
+  const ElementKeys keys(key_names);
+  check_order_names_patch(order, patch_elements, keys);
+  const PositionTable ranks = tabulate(order.items(), [&](const Node& name) { return keys.first(name); });
+  std::vector<Placed> named;
+  std::vector<Placed> others;
+  for (Placed element : elements) {
+    const auto rows = ranks.find(keys.first(element.node));
+    const auto row = std::ranges::find_if(
+        rows, [&](const auto& each) { return keys.compatible(order.items()[each.position], element.node); });
+    if (row != rows.end()) element.in_patch = row->position;
+    (row != rows.end() ? named : others).push_back(element);
+  }
+  std::ranges::stable_sort(named, {}, &Placed::in_patch);
+
+  elements.clear();
+  auto other = others.begin();
+  for (const Placed& element : named) {
+    while (other != others.end() && element.in_resource != kNowhere && other->in_resource < element.in_resource) {
+      elements.push_back(*other++);
+    }
+    elements.push_back(element);
+  }
+  elements.insert(elements.end(), other, others.end());
+}
+
+std::optional<Diagnostic> check_order(std::span<const Placed> elements, std::span<const yaml::Step> path,
+                                      const Node& patch_list) {
+  const std::string_view field = path.back().key;
+  const std::string harm = field == "initContainers" ? moved_init_container(elements)
+                           : field == "env"          ? moved_variable(elements)
+                                                     : "";
+  if (harm.empty()) return std::nullopt;
+  return Diagnostic{Severity::Warning, patch_list.where(),
+                    fmt::format("the patch reorders {}: {}", yaml::to_string(path), harm),
+                    "kustomize puts a patch's elements first; set the option `listOrder: resource` to keep the order, "
+                    "or `listOrder: patch` to accept it"};
+}
+
+}  // namespace patchset::patch
