@@ -1,0 +1,54 @@
+// What an entry wrote into a resource, and how to take it out again.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "patchset/yaml/arena.hpp"
+#include "patchset/yaml/change.hpp"
+
+namespace patchset::record {
+
+/// A tree that follows the resource's, as far as the entry wrote in it.
+struct Mark {
+  enum class State : char {
+    Passed = ' ',  ///< It was there, and the entry wrote below it.
+    Created = '+',
+    Filled = '~',  ///< It was null.
+    Overwritten = '=',
+  };
+  State state = State::Passed;
+  std::string digest{};                    ///< Of a value that is owned whole; empty for a container.
+  std::map<std::string, Mark> children{};  ///< By address.
+};
+
+/// The marks for `changes`, listed to every leaf, that led to `result`.
+[[nodiscard]] Mark mark_changes(const yaml::Node& result, std::span<const yaml::Change> changes);
+
+/// Where `marks` pass through a container that `other` says an entry created, they come to say so too. Whichever
+/// entry is the last to leave the container then removes it.
+void share_containers(Mark& marks, const Mark& other);
+
+/// A marked place in a resource.
+struct Spot {
+  yaml::Path path;
+  std::vector<std::string> addresses;
+};
+
+struct Reverted {
+  yaml::Node root;                  ///< Without what the entry created; what it overwrote is flagged kYielding.
+  std::vector<Spot> overwritten{};  ///< Still as the entry left them.
+  std::vector<Spot> edited{};       ///< Changed or removed by someone else since, and left so.
+  std::vector<Spot> extended{};     ///< Containers that the entry created and someone else has added to.
+};
+
+[[nodiscard]] Reverted revert(const yaml::Node& root, const Mark& marks, yaml::Arena& arena);
+
+/// Ends a `revert` once any new version has been applied to give `root`, and returns that without kYielding flags.
+/// An overwritten value that the new version set is added to `marks`; one that it did not is added to `abandoned`.
+[[nodiscard]] yaml::Node settle(const yaml::Node& root, std::span<const Spot> overwritten, Mark& marks,
+                                std::vector<Spot>& abandoned, yaml::Arena& arena);
+
+}  // namespace patchset::record

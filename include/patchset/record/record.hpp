@@ -1,0 +1,31 @@
+// The annotation `patchset.dev/applied`. Its format is in docs/modes.md.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "patchset/record/marks.hpp"
+
+namespace patchset::record {
+
+/// What one entry did to one resource.
+struct Applied {
+  std::string version{};  ///< The digest of the entry's patches and options.
+  Mark marks{};
+  /// Digests of selectors, each with the values it looked at, that the resource stopped matching through patches alone.
+  std::vector<std::string> holds{};
+  /// Digests of the JSON operations that would do harm if they ran again.
+  std::vector<std::string> spent{};
+};
+
+/// By PatchSet, then by entry.
+using Record = std::map<std::string, std::map<std::string, Applied>>;
+
+/// Throws Error at `annotation` for a record that is damaged or from a newer release.
+[[nodiscard]] Record decode(const yaml::Node& annotation);
+
+/// Empty when there is nothing to remember.
+[[nodiscard]] std::string encode(const Record& record);
+
+}  // namespace patchset::record

@@ -1,0 +1,94 @@
+#include "patchset/record/record.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/diag/limits.hpp"
+
+namespace patchset::record {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kFormatVersion = 1;
+
+json encode_mark(const Mark& mark) {
+  const std::string state(1, static_cast<char>(mark.state));
+  if (!mark.digest.empty()) return state + mark.digest;
+  json object = json::object();
+  if (mark.state != Mark::State::Passed) object[state] = 1;
+  for (const auto& [address, child] : mark.children) object[address] = encode_mark(child);
+  return object;
+}
+
+Mark decode_mark(const json& value, std::size_t depth) {
+  Mark mark;
+  if (value.is_string() && depth > 0) {
+    const auto& text = value.get_ref<const std::string&>();
+    if (text.size() < 2 || text.find_first_of("+~=") != 0) throw std::invalid_argument("mark");
+    return {static_cast<Mark::State>(text[0]), text.substr(1)};
+  }
+  if (depth > kMaxDepth) throw std::invalid_argument("depth");
+  for (const auto& [key, child] : value.get_ref<const json::object_t&>()) {
+    if (key == "+" || key == "~") {
+      mark.state = static_cast<Mark::State>(key[0]);
+    } else if (key.find_first_of(".[*#") == 0) {
+      mark.children[key] = decode_mark(child, depth + 1);
+    } else {
+      throw std::invalid_argument("address");
+    }
+  }
+  return mark;
+}
+
+Record decode_sets(const json& sets) {
+  Record record;
+  for (const auto& [set, entries] : sets.get_ref<const json::object_t&>()) {
+    for (const auto& [name, entry] : entries.get_ref<const json::object_t&>()) {
+      record[set][name] = {entry.at("d").get<std::string>(), decode_mark(entry.at("f"), 0),
+                           entry.value("h", std::vector<std::string>()), entry.value("x", std::vector<std::string>())};
+    }
+  }
+  return record;
+}
+
+}  // namespace
+
+Record decode(const yaml::Node& annotation) {
+  int version = 0;
+  try {
+    const json document = json::parse(annotation.text());
+    version = document.at("v").get<int>();
+    if (version == kFormatVersion) return decode_sets(document.at("sets"));
+  } catch (const json::exception&) {
+    version = 0;
+  } catch (const std::invalid_argument&) {
+    version = 0;
+  }
+  if (version > kFormatVersion) {
+    throw Error(annotation.where(),
+                fmt::format("patchset.dev/applied has format {}, which a newer release wrote", version),
+                "upgrade patchset");
+  }
+  throw Error(annotation.where(), "patchset.dev/applied is damaged",
+              "restore it from version control, or remove it so that every entry with a mode applies afresh");
+}
+
+std::string encode(const Record& record) {
+  json sets = json::object();
+  for (const auto& [set, entries] : record) {
+    for (const auto& [name, applied] : entries) {
+      json& entry = sets[set][name];
+      entry["d"] = applied.version;
+      entry["f"] = encode_mark(applied.marks);
+      if (!applied.holds.empty()) entry["h"] = applied.holds;
+      if (!applied.spent.empty()) entry["x"] = applied.spent;
+    }
+  }
+  return sets.empty() ? "" : fmt::format(R"({{"v":{},"sets":{}}})", kFormatVersion, sets.dump());
+}
+
+}  // namespace patchset::record
