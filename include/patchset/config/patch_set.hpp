@@ -1,0 +1,74 @@
+// The PatchSet, decoded and checked.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/match/selector.hpp"
+#include "patchset/patch/options.hpp"
+#include "patchset/yaml/parse.hpp"
+
+namespace patchset::config {
+
+enum class Mode { ApplyOnce, ApplyAlways };
+
+struct Repository {
+  std::string_view name{};
+  std::string_view url{};  ///< Empty in a bundle, where a repository is left only for its bounds.
+  std::string_view ref{};
+  std::string_view pinned_ref{};
+  std::string_view commit{};  ///< Empty when there is no pin.
+  match::Bounds bounds{};
+  yaml::Node written{};
+
+  [[nodiscard]] std::string_view ref_or_head() const { return ref.empty() ? "HEAD" : ref; }
+};
+
+/// Where an entry's text comes from.
+struct Source {
+  enum class Kind { Inline, Files, Path, ConfigMap, Input };
+  Kind kind = Kind::Inline;
+  yaml::Node value{};  ///< Of `patch`, `files`, `path`, `configMap` or `fromInput`.
+  std::optional<std::size_t> repository{};
+  bool from_command_line = false;
+};
+
+/// An entry of `patches`, `fragments` or `schemas`.
+struct Entry {
+  std::string label{};  ///< Such as `patches[2]`.
+  std::string_view name{};
+  std::optional<Mode> mode{};
+  Source source{};
+  std::optional<match::Selector> target{};
+  patch::Options options{};
+  match::Bounds bounds{};
+  yaml::Node written{};
+
+  /// As the user knows it.
+  [[nodiscard]] std::string title() const { return name.empty() ? label : std::string(name); }
+};
+
+struct PatchSet {
+  std::string_view name{};
+  std::vector<Repository> repositories{};
+  std::vector<Entry> schemas{};
+  std::vector<Entry> fragments{};
+  std::vector<Entry> patches{};
+  bool strict = false;
+  yaml::Node written{};  ///< Absent when only the command line gives patches.
+};
+
+/// The position of the one PatchSet in a config file, or of its only document. Throws Error.
+[[nodiscard]] std::size_t find_config(const yaml::Stream& stream);
+
+/// Decodes a PatchSet, or a ConfigMap that stands for one entry. The result is only of use if no error was reported.
+[[nodiscard]] PatchSet decode(const yaml::Node& root, Diagnostics& diagnostics);
+
+/// Reports each pin that was made for another ref. Apart from `decode`, since `update` exists to mend these.
+void check_pins(const PatchSet& patch_set, Diagnostics& diagnostics);
+
+}  // namespace patchset::config

@@ -1,0 +1,244 @@
+#include "patchset/config/patch_set.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "patchset/config/fields.hpp"
+#include "patchset/config/options.hpp"
+#include "patchset/config/section.hpp"
+#include "patchset/diag/suggest.hpp"
+#include "patchset/krm/annotations.hpp"
+
+namespace patchset::config {
+namespace {
+
+using yaml::Node;
+
+match::Bounds decode_bounds(const Section& owner, const Node& written) {
+  const auto patterns = [&](std::string_view field) {
+    std::vector<match::IdentityPattern> all;
+    for (const Node& item : owner.list(field)) {
+      const Section section(item, "a pattern of allow or deny", kBoundFields);
+      const auto glob = [&](std::string_view part) {
+        const Node value = section.scalar(part);
+        if (part == "namespace" && value.exists() && value.text().empty())
+          return match::Pattern::exact(krm::kNoNamespace);
+        return value.exists() ? match::Pattern::glob(value.text()) : match::Pattern();
+      };
+      all.push_back({glob("group"), glob("version"), glob("kind"), glob("name"), glob("namespace")});
+    }
+    return all;
+  };
+  return {owner["allow"].exists(), patterns("allow"), patterns("deny"), written};
+}
+
+Repository decode_repository(const Node& node) {
+  const Section section(node, "a repository", kRepositoryFields);
+  Repository repository{.name = section.required("name").text(),
+                        .url = section.scalar("url").text(),
+                        .ref = section.scalar("ref").text(),
+                        .bounds = decode_bounds(section, node),
+                        .written = node};
+  // kustomize turns 1.10 into 1.1 before we see it, and that may well be another tag.
+  if (const Node ref = section["ref"]; ref.kind == yaml::Kind::Float && ref.where().line == 0) {
+    throw Error(ref.where(),
+                fmt::format("the ref {} arrived as a number, which may not be what was written", ref.text()),
+                "quote it");
+  }
+  if (!section["pin"].exists()) return repository;
+  const Section pin(section["pin"], "a pin", kPinFields);
+  repository.pinned_ref = pin.scalar("ref").text();
+  repository.commit = pin.required("commit").text();
+  return repository;
+}
+
+match::Selector decode_target(const Node& node, const Section& section) {
+  for (const std::string_view field : kTargetFields) static_cast<void>(section.scalar(field));
+  return match::Selector::of_target(node);
+}
+
+Source decode_source(const Section& section, const Node& written, std::string_view label) {
+  using Kind = Source::Kind;
+  Source source;
+  std::string_view found;
+  for (const auto& [field, kind] : {std::pair("patch", Kind::Inline),
+                                    {"files", Kind::Files},
+                                    {"path", Kind::Path},
+                                    {"configMap", Kind::ConfigMap},
+                                    {"fromInput", Kind::Input}}) {
+    if (!section[field].exists() || (kind == Kind::Input && section.boolean(field) == false)) continue;
+    if (!found.empty()) {
+      throw Error(section[field].where(), fmt::format("{} has both {} and {}", label, found, field),
+                  "give each source an entry of its own");
+    }
+    found = field;
+    source = {kind, kind == Kind::Inline || kind == Kind::Path ? section.required(field) : section[field]};
+  }
+  if (found.empty())
+    throw Error(written.where(), fmt::format("{} has no source", label),
+                "give it one of path, patch, files and configMap");
+  if (source.kind == Kind::ConfigMap) {
+    const Section config_map(source.value, "configMap", kConfigMapFields);
+    for (const Node& checked : {config_map.required("name"), config_map.scalar("namespace"), config_map.scalar("key")})
+      static_cast<void>(checked);
+  }
+  for (const Node& item : section.list("files")) {
+    const Section file(item, "an element of files", kFileFields);
+    if (!file.scalar("text").exists())
+      throw Error(item.where(), fmt::format("the file {} has no text", file.required("origin").text()), "add `text`");
+    static_cast<void>(file.required("origin"));
+  }
+  return source;
+}
+
+std::size_t find_repository(const Node& name, const Source& source, const std::vector<Repository>& repositories) {
+  const auto found = std::ranges::find(repositories, name.text(), &Repository::name);
+  if (found == repositories.end()) {
+    std::vector<std::string_view> names(repositories.size());
+    std::ranges::transform(repositories, names.begin(), &Repository::name);
+    throw Error(
+        name.where(), fmt::format("there is no repository named {}", name.text()),
+        names.empty() ? "declare it under `repositories`" : suggest(name.text(), names, "the repositories are"));
+  }
+  if (source.kind != Source::Kind::Path && source.kind != Source::Kind::Files) {
+    throw Error(name.where(), "repository goes with path", "name a file, directory or glob inside the repository");
+  }
+  if (source.kind == Source::Kind::Path && found->url.empty()) {
+    throw Error(found->written.where(), fmt::format("the repository {} has no url", found->name), "add `url`");
+  }
+  return found - repositories.begin();
+}
+
+Entry decode_entry(const Node& node, std::string label, std::span<const std::string_view> fields,
+                   const PatchSet& patch_set) {
+  const Section section(node, label, fields);
+  Entry entry{.name = section.scalar("name").text(),
+              .mode = section.choice<Mode>("mode", {"ApplyOnce", "ApplyAlways"}),
+              .source = decode_source(section, node, label),
+              .options = decode_options(section["options"]),
+              .bounds = decode_bounds(section, node),
+              .written = node};
+  if (const Node name = section.scalar("repository"); name.exists()) {
+    entry.source.repository = find_repository(name, entry.source, patch_set.repositories);
+  }
+  if (const Node target = section["target"]; target.exists())
+    entry.target = decode_target(target, Section(target, "a target", kTargetFields));
+  entry.label = std::move(label);
+  return entry;
+}
+
+void check_names(const PatchSet& patch_set, Diagnostics& diagnostics) {
+  std::unordered_set<std::string_view> repositories;
+  for (const Repository& each : patch_set.repositories) {
+    if (repositories.insert(each.name).second) continue;
+    diagnostics.error(each.written["name"].where(), fmt::format("two repositories are named {}", each.name),
+                      "rename one");
+  }
+  std::unordered_set<std::string_view> entries;
+  for (const Entry& entry : patch_set.patches) {
+    if (!entry.mode) continue;
+    if (entry.name.empty() || entry.name.starts_with("use:")) {
+      diagnostics.error(entry.written.where(), fmt::format("{} has a mode, so it needs a name", entry.label),
+                        "the record on each resource goes by it; add a name that is unique, does not start with use: "
+                        "and will not change");
+    } else if (!entries.insert(entry.name).second) {
+      diagnostics.error(entry.written["name"].where(),
+                        fmt::format("two entries with a mode have the name {}", entry.name), "give each a unique name");
+    }
+  }
+}
+
+void decode_patch_set(const Node& root, PatchSet& patch_set, Diagnostics& diagnostics) {
+  // Reported apart, so that one stray field does not hide the faults in the others.
+  report_unknown_fields(root, "the PatchSet", kPatchSetFields, diagnostics);
+  std::vector<std::string_view> present;
+  for (const yaml::Entry& entry : root.entries()) present.push_back(entry.key.text());
+  const Section section(root, "the PatchSet", present);
+  diagnostics.attempt([&] { patch_set.strict = section.boolean("strict").value_or(false); });
+  for (const Node& item : section.list("repositories")) {
+    if (diagnostics.attempt([&] { patch_set.repositories.push_back(decode_repository(item)); })) continue;
+    patch_set.repositories.push_back({.name = item["name"].text(), .url = "(faulty)", .written = item});
+  }
+  const auto decode_entries = [&](std::string_view field, std::span<const std::string_view> fields,
+                                  std::vector<Entry>& entries) {
+    std::size_t position = 0;
+    for (const Node& item : section.list(field)) {
+      diagnostics.attempt(
+          [&] { entries.push_back(decode_entry(item, fmt::format("{}[{}]", field, position++), fields, patch_set)); });
+    }
+  };
+  decode_entries("schemas", kSchemaFields, patch_set.schemas);
+  decode_entries("fragments", kFragmentFields, patch_set.fragments);
+  decode_entries("patches", kPatchFields, patch_set.patches);
+  check_names(patch_set, diagnostics);
+}
+
+void decode_config_map(const Node& root, PatchSet& patch_set) {
+  const Node data = root["data"];
+  if (!data.is_set() || data.size == 0) {
+    throw Error(root.where(), "the ConfigMap that serves as the config has no data",
+                "give it path or patch, as in `-- path=patch.yaml`");
+  }
+  const Section section(data, "the config's data", kDataFields);
+  Entry entry{.label = "patch", .source = decode_source(section, data, "the config's data"), .written = data};
+  if (std::ranges::any_of(kTargetFields, [&](std::string_view field) { return section[field].exists(); })) {
+    entry.target = decode_target(data, section);
+  }
+  patch_set.patches.push_back(std::move(entry));
+  patch_set.strict = section.choice<bool>("strict", {"false", "true"}).value_or(false);
+}
+
+}  // namespace
+
+std::size_t find_config(const yaml::Stream& stream) {
+  std::vector<std::size_t> filled;
+  std::vector<std::size_t> patch_sets;
+  for (std::size_t i = 0; i < stream.documents.size(); ++i) {
+    if (stream.documents[i].root.is_set()) filled.push_back(i);
+    if (stream.documents[i].root["kind"].text() == "PatchSet") patch_sets.push_back(i);
+  }
+  const std::vector<std::size_t>& candidates = patch_sets.empty() ? filled : patch_sets;
+  if (candidates.empty())
+    throw Error({.file = stream.source->name()}, "this config file is empty", "it should hold a PatchSet");
+  if (patch_sets.size() > 1 || (patch_sets.empty() && filled.size() > 1)) {
+    throw Error(stream.documents[candidates[1]].root.where(),
+                "a config file must hold one PatchSet, and this is a second document",
+                "give each PatchSet a file of its own, or pass a file of patches with --patch-file");
+  }
+  return candidates[0];
+}
+
+PatchSet decode(const Node& root, Diagnostics& diagnostics) {
+  const krm::Identity id = krm::Identity::of(root);
+  const std::vector<std::string_view> earlier = krm::split_list(krm::annotations(root)[krm::kPreviousNames].text());
+  PatchSet patch_set{.name = earlier.empty() ? id.name : earlier.front(), .written = root};
+  diagnostics.attempt([&] {
+    yaml::reject_duplicate_keys(root);
+    if (krm::is_config_map(id)) return decode_config_map(root, patch_set);
+    if (id.kind != "PatchSet" || (id.group() == "patchset.dev" && id.version() != "v1")) {
+      throw Error(
+          root.where(),
+          fmt::format(
+              "the config must be a patchset.dev/v1 PatchSet or a v1 ConfigMap, not {}",
+              id.kind.empty() ? std::string("a document without kind") : fmt::format("{} {}", id.api_version, id.kind)),
+          "start it with `apiVersion: patchset.dev/v1` and `kind: PatchSet`; a file of patches goes with --patch-file");
+    }
+    decode_patch_set(root, patch_set, diagnostics);
+  });
+  return patch_set;
+}
+
+void check_pins(const PatchSet& patch_set, Diagnostics& diagnostics) {
+  for (const Repository& each : patch_set.repositories) {
+    const std::string_view pinned = each.pinned_ref.empty() ? "HEAD" : each.pinned_ref;
+    if (each.commit.empty() || pinned == each.ref_or_head()) continue;
+    diagnostics.error(
+        each.written["pin"].where(),
+        fmt::format("the repository {} is pinned for {}, but its ref is {}", each.name, pinned, each.ref_or_head()),
+        "run `patchset update -c FILE` to move the pin");
+  }
+}
+
+}  // namespace patchset::config
