@@ -1,0 +1,68 @@
+// ApplyOnce and ApplyAlways: entries that remember what they did to each resource.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "patchset/engine/applier.hpp"
+#include "patchset/record/record.hpp"
+
+namespace patchset::engine {
+
+/// An entry of `patches` with a mode, or the documents of one fragment.
+struct Remembered {
+  std::string key;    ///< In the record.
+  std::string label;  ///< In messages.
+  config::Mode mode = config::Mode::ApplyOnce;
+  std::string version{};  ///< See `version_of`.
+  yaml::Node written{};
+};
+
+/// A digest of the patches' data and options.
+[[nodiscard]] std::string version_of(std::span<const Patch* const> patches);
+
+class Modes {
+ public:
+  /// Reads the records on all resources.
+  Modes(const config::PatchSet& patch_set, Applier& applier);
+
+  /// Runs a whole entry of `patches`.
+  void run_entry(const config::Entry& entry, const std::vector<Patch>& patches);
+
+  /// Brings one resource up to date with `patches`; with none, unbinds it. Errors are reported.
+  void reconcile(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches);
+
+  /// Says that the PatchSet still has this entry, and gives the resources that hold its record.
+  std::vector<std::size_t> claim(const std::string& key);
+
+  /// Writes the records back, and warns of those that no entry claimed.
+  void finish();
+
+ private:
+  struct Held {
+    record::Record record;
+    bool changed = false;
+    /// By entry, the selectors that bound this resource in this run.
+    std::map<std::string, std::vector<const match::Selector*>> bound_by;
+  };
+
+  [[nodiscard]] record::Applied* applied(std::size_t position, const std::string& key);
+  [[nodiscard]] bool still_bound(std::size_t position, const record::Applied& earlier, const Patch& patch);
+  void reapply(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches);
+  [[nodiscard]] bool respects_hand_edit(std::size_t position, const Remembered& entry,
+                                        std::span<const Patch* const> patches, const record::Reverted& reverted);
+  void warn_of_overwritten_edits(std::size_t position, const Remembered& entry, const record::Reverted& reverted,
+                                 const yaml::Node& before, const yaml::Node& after);
+  void update_holds(std::size_t position, Held& held);
+
+  std::string name_;
+  Applier& applier_;
+  std::map<std::size_t, Held> held_;
+  std::set<std::string> claimed_;
+};
+
+}  // namespace patchset::engine
