@@ -1,1 +1,3 @@
-int main() { return 2; }
+#include "patchset/cli/main.hpp"
+
+int main(int argc, char** argv) { return patchset::cli::main(argc, argv); }

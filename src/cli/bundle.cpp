@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <set>
+
+#include "patchset/cli/main.hpp"
+#include "patchset/cli/session.hpp"
+#include "patchset/cli/terminal.hpp"
+#include "patchset/engine/fetcher.hpp"
+#include "patchset/yaml/edit.hpp"
+#include "patchset/yaml/render.hpp"
+
+namespace patchset::cli {
+namespace {
+
+using yaml::Node;
+
+constexpr Node kNewList{.kind = yaml::Kind::List, .style = yaml::Style::Block};
+
+class Bundler {
+ public:
+  explicit Bundler(Session& session)
+      : session_(session),
+        arena_(session.arena),
+        settings_(session.settings()),
+        fetcher_(session.patch_set, settings_, session.diagnostics) {}
+
+  Node bundle() {
+    const config::PatchSet& patch_set = session_.patch_set;
+    fetcher_.prefetch();
+    Node root = patch_set.written;
+    for (const auto& [field, entries] : {std::pair("schemas", &patch_set.schemas),
+                                         {"fragments", &patch_set.fragments},
+                                         {"patches", &patch_set.patches}}) {
+      std::vector<Node> items;
+      for (const config::Entry& entry : *entries)
+        session_.diagnostics.attempt([&] { items.push_back(with_bounds(with_files(entry), entry)); });
+      if (!items.empty()) root = yaml::set(arena_, root, field, yaml::with_items(arena_, root[field], items));
+    }
+    std::vector<Node> stubs;
+    for (const std::size_t position : kept_) {
+      const Node& written = patch_set.repositories[position].written;
+      stubs.push_back(yaml::set(arena_, yaml::set(arena_, {}, "name", written["name"]), "allow", written["allow"]));
+    }
+    return yaml::set(arena_, root, "repositories", stubs.empty() ? Node() : yaml::with_items(arena_, kNewList, stubs));
+  }
+
+ private:
+  Node with_files(const config::Entry& entry) {
+    if (entry.source.kind != config::Source::Kind::Path) return entry.written;
+    std::vector<Node> files;
+    for (source::File& file : fetcher_.fetch(entry.source).files) {
+      const SourceText& text = arena_.add_source(file.origin, std::move(file.bytes));
+      // A file that is not YAML is refused now, rather than wherever the bundle runs.
+      static_cast<void>(yaml::parse(text, arena_));
+      // Relative to the root, so that the bundle is the same wherever it is made.
+      std::string_view origin = file.origin;
+      if (engine::Fetcher::is_local(entry.source) && origin.starts_with(settings_.root)) {
+        const std::string_view rest = origin.substr(settings_.root.size());
+        if (rest.starts_with('/') || settings_.root.ends_with('/')) origin = rest.substr(rest.find_first_not_of('/'));
+      }
+      const Node named = yaml::set(arena_, {}, "origin", yaml::make_string(arena_, origin));
+      files.push_back(yaml::set(arena_, named, "text", yaml::make_string(arena_, text.text())));
+    }
+    return yaml::set(arena_, yaml::set(arena_, entry.written, "path", {}), "files",
+                     yaml::with_items(arena_, kNewList, files));
+  }
+
+  /// Moves the repository's bounds to the entry. Two `allow` lists must both permit, which no single list can say,
+  /// so then the repository stays, with nothing but its list.
+  Node with_bounds(Node node, const config::Entry& entry) {
+    if (!entry.source.repository) return node;
+    const Node& repository = session_.patch_set.repositories[*entry.source.repository].written;
+    std::vector<Node> denied;
+    for (const Node& list : {node["deny"], repository["deny"]})
+      denied.insert(denied.end(), list.items().begin(), list.items().end());
+    if (!denied.empty()) node = yaml::set(arena_, node, "deny", yaml::with_items(arena_, kNewList, denied));
+    if (repository["allow"].is_set() && node["allow"].is_set()) {
+      kept_.insert(*entry.source.repository);
+      return node;
+    }
+    if (repository["allow"].is_set()) node = yaml::set(arena_, node, "allow", repository["allow"]);
+    return yaml::set(arena_, node, "repository", {});
+  }
+
+  Session& session_;
+  yaml::Arena& arena_;
+  engine::Settings settings_;
+  engine::Fetcher fetcher_;
+  std::set<std::size_t> kept_;
+};
+
+}  // namespace
+
+int bundle(Session& session) {
+  session.read_config();
+  config::check_pins(session.patch_set, session.diagnostics);
+  if (!session.all_well()) return kFailed;
+  if (session.patch_set.written["kind"].text() != "PatchSet") {
+    throw Error(session.patch_set.written.where(), "only a PatchSet can be bundled",
+                "write this ConfigMap's data as an entry of a PatchSet");
+  }
+  std::vector<Node> roots(session.config_file.documents.size());
+  roots[session.config_document] = Bundler(session).bundle();
+  if (!session.all_well()) return kFailed;
+  const std::string text = yaml::Rendered(session.config_file, roots, true).str();
+  print(std::string_view(text).substr(text.starts_with(kBom) ? kBom.size() : 0));
+  return kDone;
+}
+
+}  // namespace patchset::cli

@@ -1,0 +1,69 @@
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "patchset/cli/explanation.hpp"
+#include "patchset/patch/pointer.hpp"
+#include "patchset/yaml/spell.hpp"
+
+namespace patchset::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+Json value_json(const yaml::Node& value) {
+  // Infinity and NaN have no JSON form.
+  const std::string text = yaml::canonical_json(value);
+  Json parsed = Json::parse(text, nullptr, false);
+  return parsed.is_discarded() ? Json(text) : parsed;
+}
+
+void put_place(Json& object, const Location& where) {
+  object["file"] = where.file;
+  if (where.line != 0) object["line"] = where.line;
+  if (!where.field.empty()) object["field"] = where.field;
+}
+
+Json credit_json(const Credit& credit) {
+  Json source = {{"entry", credit.entry}};
+  put_place(source, credit.where);
+  if (credit.from_git == nullptr) return source;
+  source["repository"] = credit.from_git->repository;
+  source["commit"] = credit.from_git->commit;
+  source["path"] = credit.from_git->path;
+  return source;
+}
+
+Json change_json(const ExplainedChange& explained, const Explanation& whole) {
+  constexpr std::array kOperations = {"add", "replace", "remove", "reorder"};
+  const yaml::Change& change = explained.change;
+  Json object = {{"op", kOperations[static_cast<std::size_t>(change.op)]},
+                 {"field", yaml::to_string(change.path)},
+                 {"pointer", patch::to_pointer(change.path)},
+                 {"source", credit_json(explained.credit)}};
+  if (change.before.exists()) object["old"] = value_json(change.before);
+  if (change.after.exists()) object["new"] = value_json(change.after);
+  if (explained.overrides) object["overrides"] = credit_json(whole.changes[*explained.overrides].credit);
+  return object;
+}
+
+}  // namespace
+
+std::string explanation_json(std::span<const Explanation> explanations) {
+  Json resources = Json::array();
+  for (const Explanation& each : explanations) {
+    Json resource = {{"apiVersion", each.resource.api_version},
+                     {"kind", each.resource.kind},
+                     {"name", each.resource.name},
+                     {"changes", Json::array()},
+                     {"skipped", Json::array()}};
+    if (!each.resource.ns.empty()) resource["namespace"] = each.resource.ns;
+    put_place(resource, each.where);
+    for (const ExplainedChange& change : each.changes) resource["changes"].push_back(change_json(change, each));
+    for (const ExplainedSkip& skip : each.skipped)
+      resource["skipped"].push_back({{"reason", skip.reason}, {"source", credit_json(skip.credit)}});
+    resources.push_back(std::move(resource));
+  }
+  return Json{{"resources", std::move(resources)}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace patchset::cli

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include "patchset/cli/explanation.hpp"
+#include "patchset/cli/secrets.hpp"
+#include "patchset/diag/unicode.hpp"
+#include "patchset/yaml/emitter.hpp"
+#include "patchset/yaml/spell.hpp"
+
+namespace patchset::cli {
+namespace {
+
+using Op = yaml::Change::Op;
+
+std::string line_of(const Location& where) {
+  return printable(to_string(Location{.file = where.file, .line = where.line, .field = where.field}));
+}
+
+std::string credit_text(const Credit& credit) {
+  return fmt::format("{} at {}", printable(credit.entry), line_of(credit.where));
+}
+
+std::string one_line(const yaml::Node& value) {
+  return value.text() == kMask ? std::string(kMask) : yaml::spell(value);
+}
+
+/// A value in block style, each line behind `sign`.
+std::string many_lines(const yaml::Node& value, char sign, Colour colour, const Palette& paint) {
+  const yaml::Layout layout;
+  yaml::Writer writer("", layout.line_break);
+  yaml::Emitter emitter(writer, layout);
+  for (const yaml::Entry& entry : value.entries()) emitter.child(entry, 0);
+  for (const yaml::Node& item : value.items()) emitter.child({{}, item}, 0);
+  std::string text = std::move(writer).finish(true);
+  if (text.empty() && value.exists())
+    text = value.text().find('\n') != std::string_view::npos ? std::string(value.text()) : one_line(value);
+
+  const yaml::Lines lines(text);
+  std::string out;
+  for (std::size_t at = 0; at < text.size(); at = lines.next_line(at)) {
+    out += "      " + paint(colour, sign + (" " + printable(lines.between(at, lines.line_end(at))))) + "\n";
+  }
+  return out;
+}
+
+std::string change_text(const yaml::Change& change, const Palette& paint) {
+  if (change.path.empty()) return "  " + paint(Colour::Red, "- deleted") + "\n";
+  const std::string field = printable(yaml::to_string(change.path)) + (change.op == Op::Reorder ? " (order)" : "");
+  const std::string opening = change.op == Op::Add      ? paint(Colour::Green, "+")
+                              : change.op == Op::Remove ? paint(Colour::Red, "-")
+                                                        : paint(Colour::Yellow, "~");
+  const std::string before = change.before.exists() ? one_line(change.before) : "";
+  const std::string after = change.after.exists() ? one_line(change.after) : "";
+  constexpr std::size_t kWidth = 96;
+  constexpr std::size_t kAlwaysInline = 30;
+  if (const std::size_t size = before.size() + after.size(); size > kAlwaysInline && field.size() + size > kWidth) {
+    return fmt::format("  {} {}:\n{}{}", opening, field, many_lines(change.before, '-', Colour::Red, paint),
+                       many_lines(change.after, '+', Colour::Green, paint));
+  }
+  return fmt::format("  {} {}: {}{}{}\n", opening, field, before.empty() ? "" : paint(Colour::Red, before),
+                     before.empty() || after.empty() ? "" : " -> ", after.empty() ? "" : paint(Colour::Green, after));
+}
+
+}  // namespace
+
+std::string explanation_text(std::span<const Explanation> explanations, const Palette& paint) {
+  if (explanations.empty()) return "No patch applies to any resource.\n";
+  std::string out;
+  for (const Explanation& each : explanations) {
+    out += fmt::format("{}{} {}\n", out.empty() ? "" : "\n", paint(Colour::Bold, printable(to_string(each.resource))),
+                       paint(Colour::Dim, "(" + line_of(each.where) + ")"));
+    for (const ExplainedChange& change : each.changes) {
+      out +=
+          change_text(change.change, paint) + "      " + paint(Colour::Dim, "by " + credit_text(change.credit)) + "\n";
+      if (!change.overrides) continue;
+      out +=
+          "      " + paint(Colour::Yellow, "overrides " + credit_text(each.changes[*change.overrides].credit)) + "\n";
+    }
+    for (const ExplainedSkip& skip : each.skipped) {
+      out += fmt::format("  {} {}: {}\n", paint(Colour::Cyan, "= skipped"), credit_text(skip.credit),
+                         printable(skip.reason));
+    }
+    if (each.changes.empty() && each.skipped.empty()) out += "  no patch applies to it\n";
+  }
+  return out;
+}
+
+}  // namespace patchset::cli

@@ -1,0 +1,113 @@
+#include "patchset/cli/messages.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "patchset/diag/unicode.hpp"
+#include "patchset/yaml/spell.hpp"
+
+namespace patchset::cli {
+namespace {
+
+std::string sentence(const Diagnostic& diagnostic) {
+  return (diagnostic.resource.kind.empty() ? "" : to_string(diagnostic.resource) + ": ") + diagnostic.message;
+}
+
+std::string as_text(const Diagnostic& diagnostic, const std::string& others, const Palette& paint) {
+  const Location& where = diagnostic.where;
+  const Severity severity = diagnostic.severity;
+  const Colour colour = severity == Severity::Error     ? Colour::Red
+                        : severity == Severity::Warning ? Colour::Yellow
+                                                        : Colour::Cyan;
+  std::string text = fmt::format(
+      "{} {} {}{}\n", paint(Colour::Bold, printable(where.file.empty() ? "patchset" : to_string(where)) + ":"),
+      paint(colour, std::string(to_string(severity)) + ":"), printable(sentence(diagnostic)), others);
+  if (severity != Severity::Info && where.excerpt.find_first_not_of(" \t") != std::string::npos) {
+    text += fmt::format("{} {}\n{} {}{}\n",
+                        paint(Colour::Dim, fmt::format("{:>5} |", where.line != 0 ? std::to_string(where.line) : "")),
+                        printable(where.excerpt), paint(Colour::Dim, "      |"), std::string(where.caret - 1, ' '),
+                        paint(colour, "^"));
+  }
+  return diagnostic.hint.empty()
+             ? text
+             : text + fmt::format("  {} {}\n", paint(Colour::Cyan, "hint:"), printable(diagnostic.hint));
+}
+
+std::string as_json(const Diagnostic& diagnostic) {
+  std::string line;
+  const auto put = [&](std::string_view key, const std::string& value) {
+    line += fmt::format("{}\"{}\":{}", line.ends_with('{') ? "" : ",", key, value);
+  };
+  const auto put_text = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) put(key, yaml::quoted(value));
+  };
+  line = "{";
+  put_text("severity", to_string(diagnostic.severity));
+  put_text("message", diagnostic.message);
+  put_text("hint", diagnostic.hint);
+  put_text("file", diagnostic.where.file);
+  if (diagnostic.where.line != 0) put("line", std::to_string(diagnostic.where.line));
+  if (diagnostic.where.column != 0) put("column", std::to_string(diagnostic.where.column));
+  put_text("field", diagnostic.where.field);
+  put_text("excerpt", diagnostic.where.excerpt);
+  if (const ResourceRef& resource = diagnostic.resource; !resource.kind.empty()) {
+    put("resource", "{");
+    put_text("apiVersion", resource.api_version);
+    put_text("kind", resource.kind);
+    put_text("name", resource.name);
+    put_text("namespace", resource.ns);
+    line += "}";
+  }
+  return line + "}\n";
+}
+
+std::string github_escape(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char c : printable(text)) {
+    out += special.find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("%{:02X}", static_cast<int>(c));
+  }
+  return out;
+}
+
+std::string as_github(const Diagnostic& diagnostic, const std::string& others) {
+  const Location& where = diagnostic.where;
+  std::string place;
+  if (!where.file.empty()) place += " file=" + github_escape(where.file, "%:,");
+  if (where.line != 0) place += fmt::format(",line={},col={}", where.line, where.column);
+  // The log shows only the message, and a file from git is not among those that GitHub can annotate.
+  const std::string message = (where.file.empty() ? "" : to_string(where) + ": ") + sentence(diagnostic) + others;
+  return fmt::format(
+      "::{}{}::{}{}\n", diagnostic.severity == Severity::Info ? "notice" : to_string(diagnostic.severity), place,
+      github_escape(message, "%"), diagnostic.hint.empty() ? "" : "%0Ahint: " + github_escape(diagnostic.hint, "%"));
+}
+
+}  // namespace
+
+std::string format_messages(std::span<const Diagnostic> diagnostics, std::string_view format, const Palette& palette) {
+  std::string out;
+  if (format == "json") {
+    for (const Diagnostic& diagnostic : diagnostics) out += as_json(diagnostic);
+    return out;
+  }
+  constexpr std::size_t kRepeats = 5;
+  struct Count {
+    std::size_t all = 0;
+    std::size_t seen = 0;
+  };
+  std::unordered_map<std::string, Count> counts;
+  const auto key = [](const Diagnostic& diagnostic) { return to_string(diagnostic.where) + diagnostic.message; };
+  for (const Diagnostic& diagnostic : diagnostics)
+    counts[key(diagnostic)].all += diagnostic.severity != Severity::Info ? 1 : 0;
+  for (const Diagnostic& diagnostic : diagnostics) {
+    Count& count = counts[key(diagnostic)];
+    const bool folded = count.all > kRepeats + 1;
+    if (++count.seen > kRepeats && folded) continue;
+    const std::string others =
+        folded && count.seen == kRepeats ? fmt::format(" (and {} more resources)", count.all - kRepeats) : "";
+    out += format == "github" ? as_github(diagnostic, others) : as_text(diagnostic, others, palette);
+  }
+  return out;
+}
+
+}  // namespace patchset::cli

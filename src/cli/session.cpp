@@ -1,0 +1,105 @@
+#include "patchset/cli/session.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "patchset/cli/files.hpp"
+#include "patchset/cli/terminal.hpp"
+#include "patchset/diag/limits.hpp"
+#include "patchset/yaml/edit.hpp"
+
+namespace patchset::cli {
+namespace {
+
+void report_applications(Session& session) {
+  for (const auto& [position, report] : session.outcome.reports) {
+    for (const engine::Application& each : report.applications) {
+      const bool deletes = each.count == 1 && report.changes[each.first].path.empty();
+      const std::string what = !each.skipped.empty() ? "skipped: " + each.skipped
+                               : deletes
+                                   ? "deleted it"
+                                   : fmt::format("applied, with {} change{}", each.count, each.count == 1 ? "" : "s");
+      session.diagnostics.add({Severity::Info, each.patch.where(), each.entry + " " + what, "",
+                               session.input.resources()[position].id.ref()});
+    }
+  }
+}
+
+}  // namespace
+
+void Session::read_input() {
+  if (arguments.filenames.empty() || arguments.filenames == std::vector<std::string>{"-"}) {
+    if (arguments.in_place) throw Error({}, "--in-place cannot write to standard input", "name files with -f");
+    input.add(arena.add_source("<stdin>", source::read_descriptor(STDIN_FILENO, "<stdin>", kMaxInputBytes)), "", arena);
+    if (std::ranges::any_of(input.files()[0].stream.documents,
+                            [](const yaml::Document& each) { return each.root.is_set(); }))
+      return;
+    throw Error({.file = "<stdin>"}, "the input is empty",
+                "check the command before patchset in the pipe, or name files with -f");
+  }
+  std::size_t total = 0;
+  for (const FoundFile& file : find_manifests(arguments.filenames)) {
+    diagnostics.attempt([&] {
+      std::string bytes = source::read_file(file.name, kMaxInputBytes);
+      total += bytes.size();
+      if (total <= kMaxInputBytes) input.add(arena.add_source(file.name, std::move(bytes)), file.real_path, arena);
+    });
+    if (total > kMaxInputBytes)
+      throw Error({.file = file.name}, "with this file the input passes the limit of 512 MiB",
+                  "patch fewer files at a time");
+  }
+}
+
+void Session::read_config() {
+  if (!arguments.config.empty()) {
+    config_file = yaml::parse(
+        arena.add_source(arguments.config, source::read_file(arguments.config, kMaxSourceFileBytes)), arena);
+    config_document = config::find_config(config_file);
+    patch_set = config::decode(config_file.documents[config_document].root, diagnostics);
+  } else if (const yaml::Node given = input.resource_list()["functionConfig"]; given.is_set()) {
+    // With -p, the config that a caller insists on may be a bare declaration.
+    const bool bare = given["kind"].text() != "PatchSet" && given["data"].size == 0;
+    if (!bare || arguments.patch_files.empty()) patch_set = config::decode(given, diagnostics);
+  } else if (arguments.patch_files.empty()) {
+    throw Error(
+        {}, input.resource_list().exists() ? "the ResourceList has no functionConfig" : "there are no patches to apply",
+        "name a PatchSet with -c or a file of patches with -p; see patchset --help");
+  }
+  for (const std::string& path : arguments.patch_files) {
+    patch_set.patches.push_back(
+        {.label = "--patch-file", .source = {config::Source::Kind::Path, yaml::make_string(arena, path), {}, true}});
+  }
+}
+
+engine::Settings Session::settings() const {
+  const std::string directory = arguments.config.empty() ? "" : directory_of_config(arguments.config);
+  return {.root = arguments.root.empty() ? directory : arguments.root,
+          .config_directory = arguments.root.empty() ? directory : arguments.root,
+          .restricted = arguments.load_restrictor != "LoadRestrictionsNone",
+          .default_namespace = arguments.default_namespace,
+          .edits_files = arguments.in_place || arguments.command == Command::Diff,
+          .remote = {arguments.offline, arguments.frozen, arguments.timeout_seconds, show_progress}};
+}
+
+bool Session::all_well() {
+  if (arguments.strict || patch_set.strict) diagnostics.promote_warnings();
+  return !diagnostics.failed();
+}
+
+bool Session::run_engine() {
+  read_input();
+  diagnostics.attempt([&] { read_config(); });
+  config::check_pins(patch_set, diagnostics);
+  if (diagnostics.failed()) return false;
+  if (patch_set.patches.empty() && patch_set.fragments.empty() && !patch_set.written["patches"].is_list()) {
+    diagnostics.warn(patch_set.written.where(), "this PatchSet has no patches and no fragments",
+                     "write `patches: []` if that is meant");
+  }
+  outcome = engine::run(patch_set, input, settings(), arena, diagnostics);
+  if (arguments.verbose) report_applications(*this);
+  return all_well();
+}
+
+}  // namespace patchset::cli

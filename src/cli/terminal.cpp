@@ -1,0 +1,75 @@
+#include "patchset/cli/terminal.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "patchset/diag/diagnostic.hpp"
+#include "patchset/diag/unicode.hpp"
+#include "patchset/source/descriptor.hpp"
+
+namespace patchset::cli {
+namespace {
+
+bool write_all(int descriptor, std::string_view text) noexcept {
+  while (!text.empty()) {
+    if (const ssize_t written = ::write(descriptor, text.data(), text.size()); written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd ready{descriptor, POLLOUT, 0};
+      poll(&ready, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (write_all(STDOUT_FILENO, text)) return;
+  throw Error({}, "cannot write to standard output: " + source::describe_errno(errno),
+              "the output is incomplete; do not use it");
+}
+
+void print(std::span<const std::string_view> pieces) {
+  constexpr std::size_t kBuffer = std::size_t{64} << 10U;
+  std::string buffer;
+  buffer.reserve(kBuffer);
+  for (const std::string_view piece : pieces) {
+    if (buffer.size() + piece.size() > kBuffer) {
+      print(buffer);
+      buffer.clear();
+    }
+    if (piece.size() > kBuffer) {
+      print(piece);
+    } else {
+      buffer += piece;
+    }
+  }
+  print(buffer);
+}
+
+void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
+
+void show_progress(std::string_view text) {
+  if (isatty(STDERR_FILENO) != 0) print_error("\r\x1B[K" + printable(text));
+}
+
+Palette Palette::of(int descriptor) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return {isatty(descriptor) != 0 && (no_colour == nullptr || *no_colour == 0) &&
+          (terminal == nullptr || std::string_view(terminal) != "dumb")};
+}
+
+std::string Palette::operator()(Colour colour, std::string_view text) const {
+  constexpr std::array kCodes = {"\x1B[1m", "\x1B[2m", "\x1B[31m", "\x1B[32m", "\x1B[33m", "\x1B[36m"};
+  return enabled ? kCodes[static_cast<std::size_t>(colour)] + std::string(text) + "\x1B[0m" : std::string(text);
+}
+
+}  // namespace patchset::cli

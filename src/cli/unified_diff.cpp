@@ -1,0 +1,178 @@
+#include "patchset/cli/unified_diff.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <dtl/dtl.hpp>
+
+namespace patchset::cli {
+namespace {
+
+constexpr std::size_t kContext = 3;
+
+/// Old lines that give way to new ones; either range may be empty.
+struct Run {
+  std::size_t old_begin = 0;
+  std::size_t old_end = 0;
+  std::size_t new_begin = 0;
+  std::size_t new_end = 0;
+};
+
+void find_runs(const DiffSide& before, const DiffSide& after, Run span, std::vector<Run>& runs) {
+  const auto same = [&](std::size_t old_line, std::size_t new_line) {
+    return span.old_begin < span.old_end && span.new_begin < span.new_end &&
+           before.lines()[old_line] == after.lines()[new_line];
+  };
+  for (; same(span.old_begin, span.new_begin); ++span.old_begin) ++span.new_begin;
+  for (; same(span.old_end - 1, span.new_end - 1); --span.old_end) --span.new_end;
+  if (span.old_begin == span.old_end && span.new_begin == span.new_end) return;
+
+  const auto slice = [](const DiffSide& side, std::size_t begin, std::size_t end) {
+    return std::vector<std::string_view>(side.lines().data() + begin, side.lines().data() + end);
+  };
+  dtl::Diff<std::string_view> lines(slice(before, span.old_begin, span.old_end),
+                                    slice(after, span.new_begin, span.new_end));
+  lines.compose();
+  std::size_t old_line = span.old_begin;
+  std::size_t new_line = span.new_begin;
+  for (const auto& [line, step] : lines.getSes().getSequence()) {
+    const bool continues = !runs.empty() && runs.back().old_end == old_line && runs.back().new_end == new_line;
+    if (step.type != dtl::SES_COMMON && !continues) runs.push_back({old_line, old_line, new_line, new_line});
+    old_line += step.type != dtl::SES_ADD ? 1 : 0;
+    new_line += step.type != dtl::SES_DELETE ? 1 : 0;
+    if (step.type == dtl::SES_COMMON) continue;
+    runs.back().old_end = old_line;
+    runs.back().new_end = new_line;
+  }
+}
+
+class HunkWriter {
+ public:
+  HunkWriter(const DiffSide& before, const DiffSide& after, std::vector<Run> runs, const Palette& palette)
+      : before_(before), after_(after), runs_(std::move(runs)), paint_(palette) {}
+
+  std::string write() && {
+    for (std::size_t first = 0, last = 0; first < runs_.size(); first = ++last) {
+      while (last + 1 < runs_.size() && share_hunk(runs_[last], runs_[last + 1])) ++last;
+      hunk(first, last);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  [[nodiscard]] bool changes_secret(const Run& run) const {
+    return before_.hides(run.old_begin, run.old_end) || after_.hides(run.new_begin, run.new_end);
+  }
+  /// Whether any of `count` common lines, which start at these places, is masked in either version.
+  [[nodiscard]] bool passes_secret(std::size_t old_line, std::size_t new_line, std::size_t count) const {
+    return changes_secret({old_line, old_line + count, new_line, new_line + count});
+  }
+  [[nodiscard]] bool share_hunk(const Run& a, const Run& b) const {
+    const std::size_t gap = b.old_begin - a.old_end;
+    return gap <= 2 * kContext && changes_secret(a) == changes_secret(b) &&
+           (changes_secret(a) || !passes_secret(a.old_end, a.new_end, gap));
+  }
+
+  void hunk(std::size_t first, std::size_t last) {
+    const Run& top = runs_[first];
+    const Run& bottom = runs_[last];
+    // `patch` takes uneven context for the edge of the file, so both ends shrink together.
+    std::size_t context = kContext;
+    if (first > 0) context = std::min(context, (top.old_begin - runs_[first - 1].old_end) / 2);
+    if (last + 1 < runs_.size()) context = std::min(context, (runs_[last + 1].old_begin - bottom.old_end) / 2);
+    const auto lead = [&] { return std::min(context, top.old_begin); };
+    const auto trail = [&] { return std::min(context, before_.lines().size() - bottom.old_end); };
+    while (!changes_secret(top) && (passes_secret(top.old_begin - lead(), top.new_begin - lead(), lead()) ||
+                                    passes_secret(bottom.old_end, bottom.new_end, trail())))
+      --context;
+
+    const auto range = [&](std::size_t begin, std::size_t end) {
+      const std::size_t count = end + trail() - (begin - lead());
+      return fmt::format("{},{}", begin - lead() + (count > 0 ? 1 : 0), count);
+    };
+    out_ += paint_(Colour::Cyan, fmt::format("@@ -{} +{} @@", range(top.old_begin, bottom.old_end),
+                                             range(top.new_begin, bottom.new_end))) +
+            "\n";
+    common(top.old_begin - lead(), top.new_begin - lead(), lead());
+    for (std::size_t i = first; i <= last; ++i) {
+      const Run& run = runs_[i];
+      for (std::size_t at = run.old_begin; at < run.old_end; ++at) line('-', before_.shown(at));
+      for (std::size_t at = run.new_begin; at < run.new_end; ++at) line('+', after_.shown(at));
+      common(run.old_end, run.new_end, i < last ? runs_[i + 1].old_begin - run.old_end : trail());
+    }
+  }
+
+  void common(std::size_t old_line, std::size_t new_line, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      line(' ',
+           before_.hides(old_line + i, old_line + i + 1) ? before_.shown(old_line + i) : after_.shown(new_line + i));
+    }
+  }
+
+  void line(char sign, std::string_view text) {
+    const bool ended = text.ends_with('\n');
+    const std::string signed_text = sign + std::string(text.substr(0, text.size() - (ended ? 1 : 0)));
+    out_ += (sign == ' ' ? signed_text : paint_(sign == '-' ? Colour::Red : Colour::Green, signed_text)) + "\n";
+    if (!ended) out_ += "\\ No newline at end of file\n";
+  }
+
+  const DiffSide& before_;
+  const DiffSide& after_;
+  std::vector<Run> runs_;
+  const Palette& paint_;
+  std::string out_;
+};
+
+}  // namespace
+
+DiffSide::DiffSide(std::string_view text, std::span<const ByteRange> secrets) : text_(text) {
+  for (std::size_t begin = 0; begin < text.size();) {
+    const std::size_t end = std::min(text.size() - 1, text.find('\n', begin)) + 1;
+    const std::size_t content_end = std::max(begin, text.find_last_not_of("\r\n", end - 1) + 1);
+    while (!secrets.empty() && secrets.front().end <= begin) secrets = secrets.subspan(1);
+    std::string shown;
+    std::size_t copied = begin;
+    for (std::size_t i = 0; i < secrets.size() && secrets[i].begin < end; ++i) {
+      const std::size_t from = std::min(content_end, text.find_first_not_of(' ', std::max(begin, secrets[i].begin)));
+      shown.append(text.substr(copied, from - copied)).append(kMask);
+      copied = std::min(content_end, secrets[i].end);
+    }
+    if (!shown.empty()) masked_[lines_.size()] = shown.append(text.substr(copied, end - copied));
+    lines_.push_back(text.substr(begin, end - begin));
+    begin = end;
+  }
+}
+
+std::size_t DiffSide::lines_before(std::size_t offset) const {
+  return std::ranges::partition_point(lines_,
+                                      [&](std::string_view line) { return line.data() < text_.data() + offset; }) -
+         lines_.begin();
+}
+
+bool DiffSide::hides(std::size_t first, std::size_t last) const {
+  const auto next = masked_.lower_bound(first);
+  return next != masked_.end() && next->first < last;
+}
+
+std::string_view DiffSide::shown(std::size_t line) const {
+  const auto found = masked_.find(line);
+  return found != masked_.end() ? found->second : lines_[line];
+}
+
+std::string unified_hunks(const DiffSide& before, const DiffSide& after, std::span<const Alignment> alignments,
+                          const Palette& palette) {
+  std::vector<Run> runs;
+  Run span;
+  const auto advance = [&](std::size_t old_line, std::size_t new_line) {
+    span = {span.old_end, old_line, span.new_end, new_line};
+    find_runs(before, after, span, runs);
+  };
+  for (const Alignment& each : alignments) {
+    if (before.starts_line(each.before) && after.starts_line(each.after))
+      advance(before.lines_before(each.before), after.lines_before(each.after));
+  }
+  advance(before.lines().size(), after.lines().size());
+  return HunkWriter(before, after, std::move(runs), palette).write();
+}
+
+}  // namespace patchset::cli
