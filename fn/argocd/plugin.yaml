@@ -15,7 +15,7 @@ spec:
       export PATCHSET_CACHE="${PATCHSET_CACHE:-${TMPDIR:-/tmp}/patchset-cache}"
       set -- patchset --config patchset.yaml --namespace "$namespace"
 
-      # Not a pipe: that would hide a failed render, and Argo CD would take the empty output as the desired state.
+      # Not a pipe: sh would ignore a render that fails, and Argo CD would take what it printed as the desired state.
       if [ -e kustomization.yaml ] || [ -e kustomization.yml ] || [ -e Kustomization ]; then
         manifests=$(kustomize build . && echo .)
       elif [ -e Chart.yaml ]; then

@@ -38,10 +38,20 @@ def complete(request, ws):
     return lambda *words: set(ws.run(shell, "-c", script, shell, DIRECTORY, *words, env={"TERM": "dumb"}).ok().out.split())
 
 
-@pytest.mark.parametrize("command", [[]] + [[name] for name in COMMANDS], ids=" ".join)
-def test_flags_are_those_of_the_help(ws, complete, command):
-    listed = re.findall(r"^ +(?:-\w, ?)?(--[a-z-]+)", ws.patchset(*command, "--help").ok().out, re.M)
-    assert complete(*command, "--") == set(listed)
+def flags(ws, *command):
+    return set(re.findall(r"^ +(?:-\w, ?)?(--[a-z-]+)", ws.patchset(*command, "--help").ok().out, re.M))
+
+
+def test_flags_are_those_of_the_help(ws, complete):
+    assert complete("--") == flags(ws)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_has_its_own_flags_and_the_general_ones_that_fit_it(ws, complete, command):
+    unfit = {"--version", "--in-place"}
+    if command in ("update", "bundle"):
+        unfit |= {"--patch-file", "--filename", "--namespace"}
+    assert complete(command, "--") == (flags(ws) | flags(ws, command)) - unfit
 
 
 def test_commands(complete):

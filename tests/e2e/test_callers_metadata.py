@@ -44,7 +44,7 @@ def decode(ws, path, value):
         return {**around, rest[0]: nest(schema["properties"][rest[0]], rest[1:])}
 
     ws.write("config.yaml", yaml.safe_dump({**nest(SCHEMA, path), **HEAD}))
-    return ws.patchset("--config", "config.yaml", "--offline")
+    return ws.patchset("--config", "config.yaml", "--offline", stdin="{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
 
 
 @pytest.mark.parametrize("path, schema", cases("properties"))

@@ -51,7 +51,7 @@ ORDER = {
                "proxy:2", "proxy:1"),
     "replacements": ({"replacements": [COPY_REPLICAS]}, merge(spec={"replicas": 3}), "port: 3", "port: 1"),
     "prefix": ({"namePrefix": "p-"},
-               {"target": {"kind": "Deployment"}, "patch": "[{op: replace, path: /metadata/name, value: new}]"},
+               {"target": {"kind": "Deployment"}, "patch": "- {op: replace, path: /metadata/name, value: new}"},
                "name: p-new", "name: new"),
     "labels": ({"labels": [{"pairs": {"tier": "web"}}]},
                {"target": {"kind": "Deployment", "labelSelector": "tier=web"}, **merge(spec={"replicas": 3})},
