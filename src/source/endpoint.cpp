@@ -36,6 +36,14 @@ Error malformed_url(Location where, std::string_view cause, std::string hint = {
   return {std::move(where), fmt::format("the URL {}", cause), std::move(hint)};
 }
 
+/// Quotes the URL only when it has no room for credentials.
+Error refused_url(std::string_view url, const Location& where, std::string_view cause, std::string hint = {}) {
+  if (url.find('@') != std::string_view::npos) {
+    return malformed_url(where, fmt::format("is refused: {}", cause), std::move(hint));
+  }
+  return {where, fmt::format("the URL {} is refused: {}", redact_urls(url), cause), std::move(hint)};
+}
+
 void set_authority(Endpoint& endpoint, std::string_view authority) {
   const std::size_t at = authority.rfind('@');
   if (at != std::string_view::npos) endpoint.user = authority.substr(0, at);
@@ -62,8 +70,7 @@ void check_ssh_words(const Endpoint& endpoint, const Location& where) {
   }
   for (const std::string& word : {percent_decode(endpoint.user), percent_decode(endpoint.host)}) {
     if (word.starts_with('-') || word.starts_with("[-") || word_length(word, "._-+=@:[]") != word.size()) {
-      throw Error(where, fmt::format("the URL {} is refused: {} is not a valid user or host name",
-                                     redact_urls(endpoint.url()), printable(word)));
+      throw refused_url(endpoint.url(), where, "it has an invalid user or host name");
     }
   }
 }
@@ -100,12 +107,19 @@ bool has_scheme(std::string_view text) {
   return length > 0 && (text.substr(length).starts_with("://") || text.substr(length).starts_with("::"));
 }
 
+bool is_mistyped_http(std::string_view text) {
+  const std::size_t length = word_length(text, "");
+  const std::string scheme = lower_case(text.substr(0, length));
+  const std::string_view rest = text.substr(length);
+  return (scheme == "http" || scheme == "https") && !rest.starts_with("://") &&
+         (rest.starts_with("//") || rest.starts_with(":/"));
+}
+
 Endpoint parse_endpoint(std::string_view url, const Location& where) {
   if (url.empty()) throw malformed_url(where, "is empty");
   if (has_control_character(url)) throw malformed_url(where, "holds a line break or another control character");
-  if (url.starts_with('-')) {
-    throw Error(where, fmt::format("the URL {} begins with -, so it could be read as an option", redact_urls(url)));
-  }
+  if (url.starts_with('-')) throw refused_url(url, where, "it begins with -, so it could be read as an option");
+  if (is_mistyped_http(url)) throw refused_url(url, where, "its scheme is not followed by ://");
   Endpoint endpoint;
   const std::size_t colon = url.find(':');
   if (has_scheme(url)) {
@@ -113,10 +127,8 @@ Endpoint parse_endpoint(std::string_view url, const Location& where) {
     constexpr std::array<std::string_view, 7> kSchemes{"https", "http", "ssh", "file", "git", "git+ssh", "ssh+git"};
     const bool helper = url[colon + 1] == ':';
     if (helper || std::find(kSchemes.begin(), kSchemes.end(), endpoint.scheme) == kSchemes.end()) {
-      throw Error(where,
-                  fmt::format("the URL {} is refused: {}{}", redact_urls(url), endpoint.scheme,
-                              helper ? ":: would run a helper command" : ":// is not supported"),
-                  "use https://, http://, ssh://, user@host:path, git:// or file://");
+      const std::string cause = endpoint.scheme + (helper ? ":: would run a helper command" : ":// is not supported");
+      throw refused_url(url, where, cause, "use https://, http://, ssh://, user@host:path, git:// or file://");
     }
     const std::string_view rest = url.substr(colon + 3);
     const std::size_t end = std::min(rest.find_first_of(endpoint.is_http() ? "/?#" : "/"), rest.size());

@@ -86,7 +86,7 @@ Address split_address(std::string_view text, const Location& where) {
   if (prefixed) text.remove_prefix(5);
   const std::string url = expand_github(text);
   const bool surely_git = prefixed || url != text;
-  if (!surely_git && !has_scheme(url) && !is_short_ssh_form(url)) return {.path = url};
+  if (!surely_git && !has_scheme(url) && !is_mistyped_http(url) && !is_short_ssh_form(url)) return {.path = url};
 
   Endpoint endpoint = parse_endpoint(url, where);
   Address download{.kind = Address::Kind::Download, .url = endpoint.url()};

@@ -72,7 +72,7 @@ class Spy:
     def __init__(self, ws: Workspace, program: str) -> None:
         self.log = ws.write(f"spies/{program}.log", "")
         real = shlex.quote(shutil.which(program))
-        script(ws, f"spies/{program}", f'echo "$*" >> {shlex.quote(str(self.log))}\nexec {real} "$@"')
+        script(ws, f"spies/{program}", f'printf "%s\\n" "$*" >> {shlex.quote(str(self.log))}\nexec {real} "$@"')
         ws.env["PATH"] = f"{self.log.parent}{os.pathsep}{ws.env['PATH']}"
 
     def calls(self, word: str = "") -> list[str]:

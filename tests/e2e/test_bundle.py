@@ -79,7 +79,8 @@ def test_every_kind_of_source_gives_the_same_bytes(ws, repo):
                      {"patch": setting("x", "inline")}]))
         direct = ws.patchset("-c", "set.yaml", stdin=stdin)
         bundled = bundle(ws).ok()
-    assert set(direct.docs[0]["data"]) == {"own", "audit", "version", "short", "downloaded", "json", "carried", "inline"}
+    assert set(direct.docs[0]["data"]) == {"own", "audit", "version", "short", "downloaded", "json", "carried",
+                                           "inline"}
     assert len(direct.docs[1]["spec"]["parts"]) == 2
     assert "horse" not in bundled.out + bundled.err
     assert run_alone(ws, bundled.raw, stdin).ok().raw == direct.raw

@@ -59,7 +59,8 @@ def test_https_checks_the_certificate_and_never_falls_back_to_http(ws, web):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(ws.dir / "cert.pem", ws.dir / "key.pem")
     trusting = {"CURL_CA_BUNDLE": str(ws.dir / "cert.pem")}
-    with WebServer({"/p.yaml": setting("safe").encode(), "/down": redirect(web.address("/p.yaml"))}, tls=context) as safe:
+    pages = {"/p.yaml": setting("safe").encode(), "/down": redirect(web.address("/p.yaml"))}
+    with WebServer(pages, tls=context) as safe:
         declare_paths(ws, safe.address("/p.yaml"))
         apply(ws).refused("certificate")
         assert version(apply(ws, env=trusting)) == "safe"

@@ -78,7 +78,8 @@ def test_a_server_that_refuses_ids_is_asked_for_history_only_when_it_must_be(ws,
 
 def test_a_static_web_server(ws, repo):
     repo.git("update-server-info")
-    with WebServer({f"/{path.relative_to(repo.path.parent)}": data for path, data in contents(repo.path).items()}) as web:
+    pages = {f"/{path.relative_to(repo.path.parent)}": data for path, data in contents(repo.path).items()}
+    with WebServer(pages) as web:
         declare(ws, web.address("/shared.git"))
         assert version(apply(ws)) == "one"
 
@@ -171,7 +172,8 @@ class TestCallersSettings:
 
     def test_instead_of(self, ws, repo):
         declare(ws, "file:///nowhere/shared.git")
-        assert version(apply(ws, env=git_config({f"url.file://{repo.path.parent}/.insteadOf": "file:///nowhere/"}))) == "one"
+        rewrite = git_config({f"url.file://{repo.path.parent}/.insteadOf": "file:///nowhere/"})
+        assert version(apply(ws, env=rewrite)) == "one"
 
     def test_allowed_protocols(self, ws, repo):
         declare(ws, repo.url)
@@ -228,7 +230,8 @@ class TestFailures:
         declare(ws, repo.url, path)
         apply(ws).refused("set.yaml:", "platform", path, words)
 
-    @pytest.mark.parametrize("path", ["absolute/p.yaml", "absolute", "relative/*.yaml", "directory/p.yaml", "chain.yaml"])
+    @pytest.mark.parametrize("path", ["absolute/p.yaml", "absolute", "relative/*.yaml", "directory/p.yaml",
+                                      "chain.yaml"])
     def test_symlink_out_of_the_tree(self, ws, repo, path):
         outside = ws.write("p.yaml", setting("outside"))
         repo.commit({"absolute/p.yaml": Link(outside), "relative/p.yaml": Link("../../../work/p.yaml"),
@@ -320,8 +323,8 @@ class TestNothingIsReadAsAnOptionOrCommand:
     @pytest.mark.parametrize("url, cause", [
         ("--upload-pack=touch ran", "begins with -"), ("-oProxyCommand=touch ran:repo", "begins with -"),
         ("ext::sh -c touch% ran", "ext::"), ("fd::0", "fd::"), ("helper://anything", "not supported"),
-        ("ssh://-oProxyCommand=touch%20ran/repo", "not a valid user or host"),
-        ("git@`touch ran`:repo", "not a valid user or host")])
+        ("ssh://-oProxyCommand=touch%20ran/repo", "invalid user or host"),
+        ("git@`touch ran`:repo", "invalid user or host")])
     def test_url(self, ws, repo, url, cause):
         spy = Spy(ws, "git")
         declare(ws, url)

@@ -67,8 +67,9 @@ def test_it_names_the_used_files_that_changed(ws, repo):
 def test_every_other_byte_stays(ws, repo, line_end):
     before = line_end.join([
         "\ufeff# Größe", "apiVersion: 'patchset.dev/v1'", "kind:   PatchSet", "metadata: {name: prod}", "",
-        "repositories:", "    -   name: platform   # shared", f'        url: "{repo.url}"', "        ref: main  # moves",
-        "", "# What we take.", "patches:", "    - {repository: platform, path: patches}", ""])
+        "repositories:", "    -   name: platform   # shared", f'        url: "{repo.url}"',
+        "        ref: main  # moves", "", "# What we take.", "patches:", "    - {repository: platform, path: patches}",
+        ""])
     ws.write("set.yaml", before.encode()).chmod(0o640)
     update(ws).ok()
     first = ws.read("set.yaml")

@@ -86,8 +86,8 @@ TEST_CASE("unsafe and ambiguous URLs are refused") {
       {"git::ext::sh -c id", "helper command"},
       {"git::--upload-pack=id", "begins with -"},
       {"s3://bucket/p.yaml", "not supported"},
-      {"ssh://%2DoProxyCommand=id/repo//a", "not a valid user or host"},
-      {"git@-oProxyCommand=id:repo//a", "not a valid user or host"},
+      {"ssh://%2DoProxyCommand=id/repo//a", "invalid user or host"},
+      {"git@-oProxyCommand=id:repo//a", "invalid user or host"},
       {"ssh://git@example.com:org/repo//a", "not a number"},
       {"https:///p.yaml", "no host"},
       {"https://example.com/a\nb", "control character"},
@@ -110,7 +110,8 @@ TEST_CASE("unsafe and ambiguous URLs are refused") {
 TEST_CASE("a malformed URL is not quoted, since its password cannot be found") {
   for (const char* text : {"https://me:top/secret@example.com/repo//a", "https://me:/secret@example.com/repo//a",
                            "https://me:top#secret@example.com/p.yaml", "ssh://me:secret@example.com/repo//a",
-                           "git::me:secret@example.com:repo//a"}) {
+                           "https//me:secret@example.com/p.yaml", "https:/me:secret@example.com/p.yaml",
+                           "htps://secret@example.com/p.yaml", "git::me:secret@example.com:repo//a"}) {
     const std::string said = address_refusal(text);
     INFO(text << " gave " << said);
     CHECK(!said.empty());

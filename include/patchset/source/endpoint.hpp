@@ -31,6 +31,9 @@ struct Endpoint {
 /// Whether the text starts with `scheme://` or `helper::`.
 [[nodiscard]] bool has_scheme(std::string_view text);
 
+/// Whether the text starts like `https//` or `https:/host`. Taken for a path, it would be shown with its password.
+[[nodiscard]] bool is_mistyped_http(std::string_view text);
+
 /// Throws Error at `where` unless `ref` can only be read as the name of a branch, tag or commit.
 void check_ref(std::string_view ref, const Location& where);
 
