@@ -20,6 +20,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports an overlap inside std::string that cannot happen (its bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_UNITY_BUILD)
+  # A unity build includes each source file, so GCC takes it for a header that must not use an anonymous namespace.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(PATCHSET_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -133,7 +133,7 @@ def test_build_with_a_mount(ws):
 def test_build_without_the_mount_says_what_is_missing(ws):
     declare(ws, {"patches": [{"path": "prod.yaml"}]}, image=FULL)
     result, output = build(ws)
-    assert result.status != 0 and output == "" and "prod.yaml" in result.err and "mount" in result.err
+    assert result.status != 0 and output == "" and "prod.yaml in /source" in result.err
 
 
 @both_callers
