@@ -28,13 +28,26 @@ void check_merge_patch(const Node& patch) {
         fmt::format("a patch must be a map (a merge patch) or a list (a JSON patch), not {}", describe(patch.kind)),
         "to apply a file, name it with `path`, not `patch`");
   }
-  yaml::reject_duplicate_keys(patch);
   if (const krm::Identity id = krm::Identity::of(patch); !id.complete()) {
     throw Error(patch.where(), fmt::format("this merge patch has no {}", id.kind.empty() ? "kind" : "metadata.name"),
                 patch["op"].exists() ? "a JSON patch is a list: put a dash before each operation"
                                      : "every merge patch needs kind and metadata.name; with a target, any will do");
   }
   check_directives(patch);
+}
+
+/// Runs `check`, and reports its Error as one about the resource that `document` names.
+template <typename Check>
+bool passes(const Node& document, Check check, Diagnostics& diagnostics) {
+  try {
+    check(document);
+    return true;
+  } catch (const Error& error) {
+    Diagnostic diagnostic = error.diagnostic();
+    if (const krm::Identity id = krm::Identity::of(document); id.complete()) diagnostic.resource = id.ref();
+    diagnostics.add(std::move(diagnostic));
+    return false;
+  }
 }
 
 /// The rules for a file that holds a JSON patch.
@@ -51,7 +64,9 @@ void check_alone(const std::vector<Node>& roots, bool has_target) {
                 "move the JSON patch to an entry of its own, with a target");
   }
   yaml::reject_duplicate_keys(roots[0]);
-  if (!has_target && !roots[0].items()[0]["kind"].exists()) {
+  // A list of resources was never meant as a JSON patch, and gets a better message when its operations are read.
+  const Node first = roots[0].items()[0];
+  if (!has_target && (first["op"].exists() || !first["kind"].exists())) {
     throw Error(roots[0].where(), "a JSON patch needs a target",
                 "add one to its entry in the PatchSet, such as target: {kind: Deployment, name: web}");
   }
@@ -73,6 +88,7 @@ std::vector<Node> sort_documents(std::span<const yaml::Document> documents, bool
     return diagnostics.attempt([&] { check_alone(roots, has_target); }) ? roots : std::vector<Node>();
   }
 
+  std::erase_if(roots, [&](const Node& root) { return !passes(root, yaml::reject_duplicate_keys, diagnostics); });
   std::vector<Node> patches;
   for (const bool lists : {false, true}) {
     for (const Node& root : roots) {
@@ -85,7 +101,7 @@ std::vector<Node> sort_documents(std::span<const yaml::Document> documents, bool
         "drop the target, so that each document finds its own resource, or give each document its own entry");
     return {};
   }
-  std::erase_if(patches, [&](const Node& patch) { return !diagnostics.attempt([&] { check_merge_patch(patch); }); });
+  std::erase_if(patches, [&](const Node& patch) { return !passes(patch, check_merge_patch, diagnostics); });
   return patches;
 }
 

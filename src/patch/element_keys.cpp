@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "patchset/yaml/scalar.hpp"
 #include "patchset/yaml/spell.hpp"
 
 namespace patchset::patch {
 
 std::string key_text(const yaml::Node& value) {
-  return value.is_collection() ? yaml::canonical_json(value) : yaml::canonical(value);
+  return value.is_set() && value.is_scalar() ? std::string(value.text()) : yaml::canonical_json(value);
 }
 
 bool ElementKeys::has_first(const yaml::Node& element) const { return keys_.empty() || element[keys_[0]].is_set(); }

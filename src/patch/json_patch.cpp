@@ -33,6 +33,7 @@ void add_extent(const Node& node, std::size_t depth, yaml::Extent& extent) {
 
 /// The position that a segment names among `places`; negative numbers count from the end.
 std::optional<std::size_t> position_of(std::string_view segment, std::size_t places) {
+  if (segment.starts_with('+') && !segment.starts_with("+-")) segment.remove_prefix(1);
   std::int64_t index = 0;
   const auto [stop, fault] = std::from_chars(segment.data(), segment.data() + segment.size(), index);
   if (fault != std::errc() || stop != segment.data() + segment.size()) return std::nullopt;
@@ -145,9 +146,10 @@ class OperationRunner {
     if (node.is_map() && (child.exists() || (last && op != Op::Remove))) {
       const yaml::KeyIndex keys(node.entries());
       if (child.exists() && keys.repeat_of(keys.find(segment)) != yaml::KeyIndex::kNone) {
-        throw Error(node.find(segment)->key.where(),
-                    fmt::format("the key {} is written twice, so a patch cannot set it", segment),
-                    "remove one of the two");
+        throw Error(
+            pointer.written.where(),
+            fmt::format("cannot {} {}: the resource has the key {} twice", verb(), pointer.written.text(), segment),
+            fmt::format("remove one of the two; the first is at {}", to_string(node.find(segment)->key.where())));
       }
       const Node key = yaml::make_string(arena_, segment, pointer.written).with(yaml::kWritten);
       return yaml::set(arena_, node, key, last ? value : edit(child, pointer, depth + 1, op, value));

@@ -14,10 +14,13 @@ namespace {
 
 using yaml::Node;
 
-void check_order_names_patch(const Node& order, std::span<const Node> patch_elements, const ElementKeys& keys) {
+void check_order_names_patch(const Node& order, std::span<const Node> patch_elements, const ElementKeys& keys,
+                             std::span<const yaml::Step> path) {
   for (const Node& name : order.items()) {
-    if (!keys.has_first(name))
-      throw Error(name.where(), "this element of $setElementOrder lacks the list's merge key", "add the key");
+    if (keys.has_first(name)) continue;
+    throw Error(name.where(),
+                fmt::format("this element of $setElementOrder lacks the merge key of {}", yaml::to_string(path)),
+                "write each element as a map that holds its key, such as {name: web}");
   }
   auto next = order.items().begin();
   for (const Node& element : patch_elements) {
@@ -26,7 +29,9 @@ void check_order_names_patch(const Node& order, std::span<const Node> patch_elem
       return keys.first(name) == keys.first(element) && keys.compatible(name, element);
     });
     if (next == order.items().end()) {
-      throw Error(element.where(), "$setElementOrder does not name this element, or names it in another order",
+      throw Error(element.where(),
+                  fmt::format("$setElementOrder does not name the element {} of {}, or names it in another order",
+                              keys.first(element), yaml::to_string(path)),
                   "list every element of the patch there, in the patch's order");
     }
   }
@@ -83,16 +88,20 @@ void put_new_first(std::vector<Placed>& elements) {
 }
 
 void put_in_given_order(std::vector<Placed>& elements, const Node& order, std::span<const Node> patch_elements,
-                        std::span<const std::string_view> key_names) {
+                        std::span<const std::string_view> key_names, std::span<const yaml::Step> path) {
   const ElementKeys keys(key_names);
-  check_order_names_patch(order, patch_elements, keys);
+  check_order_names_patch(order, patch_elements, keys, path);
   const PositionTable ranks = tabulate(order.items(), [&](const Node& name) { return keys.first(name); });
   std::vector<Placed> named;
   std::vector<Placed> others;
   for (Placed element : elements) {
     const auto rows = ranks.find(keys.first(element.node));
-    const auto row = std::ranges::find_if(
-        rows, [&](const auto& each) { return keys.compatible(order.items()[each.position], element.node); });
+    auto row = std::ranges::find_if(
+        rows, [&](const auto& each) { return keys.whole(order.items()[each.position]) == keys.whole(element.node); });
+    if (row == rows.end()) {
+      row = std::ranges::find_if(
+          rows, [&](const auto& each) { return keys.compatible(order.items()[each.position], element.node); });
+    }
     if (row != rows.end()) element.in_patch = row->position;
     (row != rows.end() ? named : others).push_back(element);
   }

@@ -17,8 +17,9 @@ using yaml::Node;
 
 /// A number or boolean over a string that needs its quotes becomes a string, so that `"80"` can be patched with 81.
 Node merge_scalar(const Node& old, const Node& patch) {
-  const bool quoted_for_a_reason =
-      old.is_string() && (old.style != yaml::Style::Plain || old.has(yaml::kTagged)) && yaml::needs_quotes(old.text());
+  // A bare `yes` in a resource is a boolean to Kubernetes; one that an earlier patch wrote is going to be quoted.
+  const bool quoted = old.style != yaml::Style::Plain || old.has(yaml::kTagged | yaml::kWritten);
+  const bool quoted_for_a_reason = old.is_string() && quoted && yaml::needs_quotes(old.text());
   const Node wanted = quoted_for_a_reason ? yaml::as_string(patch) : patch;
   return yaml::satisfies(old, wanted) && !old.has(yaml::kYielding) ? old : wanted.with(yaml::kWritten);
 }
@@ -105,8 +106,8 @@ Node Merger::merge_map(const Node& old, const Node& patch, const schema::Type* t
     const std::size_t place = index.find(name);
     const bool known = place != yaml::KeyIndex::kNone;
     if (const std::size_t second = known ? index.repeat_of(place) : place; second != yaml::KeyIndex::kNone) {
-      throw Error(entries[second].key.where(),
-                  fmt::format("the key {} is written twice, so a patch cannot set it", name), "remove one of the two");
+      throw Error(key.where(), fmt::format("the resource has the key {} twice, so a patch cannot set it", name),
+                  fmt::format("remove one of the two; the second is at {}", to_string(entries[second].key.where())));
     }
     path_.push_back({.key = name});
     const Node merged =

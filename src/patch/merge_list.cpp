@@ -6,6 +6,7 @@
 #include "patchset/patch/element_keys.hpp"
 #include "patchset/patch/merger.hpp"
 #include "patchset/yaml/edit.hpp"
+#include "patchset/yaml/spell.hpp"
 
 namespace patchset::patch {
 namespace {
@@ -155,14 +156,18 @@ std::vector<Placed> Merger::merge_keyed(const Node& old, std::span<const Node> a
 
 std::vector<Placed> Merger::merge_values(const Node& old, std::span<const Node> elements, const ListPlan& plan) {
   const bool is_set = plan.merge == ListMerge::Primitive;
-  const auto text_of = [&](const Node& element) {
-    return (is_set || !element.is_string() ? "" : "'") + key_text(element);
-  };
+  const auto text_of = [&](const Node& element) { return is_set ? key_text(element) : yaml::canonical_json(element); };
   const PositionTable in_resource = tabulate(old.items(), text_of);
   const PositionTable in_patch = tabulate(elements, text_of);
   std::vector<Placed> placed = in_place(old);
   for (std::size_t i = 0; i < elements.size(); ++i) {
     reject_directives(elements[i]);
+    if (is_set && elements[i].is_null()) continue;
+    if (is_set && elements[i].is_collection() && !old.items().empty() && !old.items()[0].is_collection()) {
+      throw Error(elements[i].where(),
+                  fmt::format("{} is a list of scalars, and the patch adds {}", here(), describe(elements[i].kind)),
+                  "quote the element if it is meant as text");
+    }
     const std::string text = text_of(elements[i]);
     if (in_patch.find(text).front().position != i) continue;
     if (const auto rows = in_resource.find(text); rows.empty()) {
@@ -215,7 +220,7 @@ Node Merger::merge_list(const Node& old, const Node& patch, const schema::Type* 
   if (replace && !may_overwrite(old)) return old;
 
   if (order.exists() && (overwrite || !old.is_set())) {
-    put_in_given_order(placed, order, elements, plan.keys);
+    put_in_given_order(placed, order, elements, plan.keys, path_);
   } else if (!keeps_resource_order() && plan.merge != ListMerge::Append) {
     const ElementKeys keys(plan.keys);
     const auto writes_others = [&](const Node& element) { return keys.writes_others(element); };

@@ -11,7 +11,7 @@
 
 namespace patchset::patch {
 
-/// Keys compare as text, so 80 and "80" are one key.
+/// Keys compare as text, so 80 and "80" are one key, as are 1.10 and "1.10".
 [[nodiscard]] std::string key_text(const yaml::Node& value);
 
 /// The first of `keys` is required and the others may be omitted. With no keys, an element is its own key.

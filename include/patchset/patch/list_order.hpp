@@ -29,7 +29,8 @@ void put_new_first(std::vector<Placed>& elements);
 
 /// Applies `$setElementOrder`. Throws Error unless `order` names all of `patch_elements` in their own order.
 void put_in_given_order(std::vector<Placed>& elements, const yaml::Node& order,
-                        std::span<const yaml::Node> patch_elements, std::span<const std::string_view> keys);
+                        std::span<const yaml::Node> patch_elements, std::span<const std::string_view> keys,
+                        std::span<const yaml::Step> path);
 
 /// A warning if the order moved init containers, or moved a variable ahead of one that it uses.
 [[nodiscard]] std::optional<Diagnostic> check_order(std::span<const Placed> elements, std::span<const yaml::Step> path,
