@@ -1,0 +1,38 @@
+"""Runs the scenarios and prints their table. Start it through bench/run, which builds what it needs."""
+import argparse
+import os
+import pathlib
+import shutil
+import sys
+import tempfile
+
+import chart
+import scenarios
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--only", default="", help="just the scenarios whose name holds this word")
+    parser.add_argument("--chart", type=pathlib.Path, help="also draw the comparisons with other tools here")
+    arguments = parser.parse_args()
+    if missing := [program for program in ("patchset", "libyaml_pass", "kustomize", "yq", "git") if not shutil.which(program)]:
+        sys.exit(f"bench: not on PATH: {', '.join(missing)}")
+    chosen = [scenario for scenario in scenarios.ALL if arguments.only in scenario.__name__]
+    if not chosen:
+        sys.exit(f"bench: the scenarios are {', '.join(scenario.__name__ for scenario in scenarios.ALL)}")
+
+    print("| Work (resources / patched) | Beside | patchset | The other | Ratio | Goal |\n|---|---|--:|--:|--:|--:|")
+    rows = []
+    for scenario in chosen:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["PATCHSET_CACHE"] = f"{scratch}/cache"
+            for row in scenario(pathlib.Path(scratch)):
+                print(row.markdown(), flush=True)
+                rows.append(row)
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw([row for row in rows if row.speedup]))
+    return 0 if all(row.met for row in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,5 @@
+resources:
+- invoices.yaml
+- ledger.yaml
+transformers:
+- patchset.yaml

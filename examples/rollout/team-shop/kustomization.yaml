@@ -1,0 +1,5 @@
+resources:
+- project.yaml
+- storefront.yaml
+transformers:
+- patchset.yaml

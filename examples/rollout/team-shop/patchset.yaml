@@ -1,0 +1,18 @@
+apiVersion: patchset.dev/v1
+kind: PatchSet
+metadata:
+  name: shop
+  annotations:
+    config.kubernetes.io/function: |
+      exec: {path: patchset}
+repositories:
+- name: platform
+  url: ../platform # in real life, https://git.example.com/platform/shared.git
+  ref: v1
+  allow:
+  - group: argoproj.io
+fragments:
+- {repository: platform, path: strategies/}
+- {repository: platform, path: windows/}
+patches:
+- {repository: platform, path: defaults/}
