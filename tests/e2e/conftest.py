@@ -16,6 +16,7 @@ def ws(tmp_path):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*programs): skipped, loudly, unless these programs are on PATH")
+    config.addinivalue_line("markers", "caps_memory: limits the address space, which a sanitized build cannot bear")
 
 
 def pytest_runtest_setup(item):

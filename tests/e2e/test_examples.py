@@ -1,0 +1,40 @@
+"""The README's example, and the story that scripts/demo shows."""
+import re
+
+import pytest
+
+from support import PROJECT, documents
+
+
+def test_the_readme_example_gives_its_recorded_output(ws):
+    basic = PROJECT / "examples/basic"
+    result = ws.patchset("-p", basic / "patches.yaml", stdin=(basic / "resources.yaml").read_bytes()).ok()
+    assert (result.raw, result.err) == ((basic / "expected.yaml").read_bytes(), "")
+
+
+def by_name(text):
+    return {document["metadata"]["name"]: document for document in documents(text)}
+
+
+def test_the_rollout_story(ws):
+    shown = ws.run(PROJECT / "examples/rollout/run", "story").ok().out
+    assert "did you mean progressive-rollout?" in shown
+    old, new, billing = (by_name(ws.read(f"story/{name}.yaml")) for name in ("shop-v1", "shop-v2", "billing"))
+    steps = [each["spec"]["strategy"]["rollingSync"]["steps"] for each in (old["storefront"], new["storefront"], billing["invoices"])]
+    assert [each[1]["maxUpdate"] for each in steps] == ["25%", "10%", "25%"]
+    assert [window["duration"] for window in new["shop"]["spec"]["syncWindows"]] == ["24h", "8h"]
+    assert billing["ledger"]["spec"]["strategy"] == {"type": "AllAtOnce"}
+    assert billing["ledger"]["spec"]["syncPolicy"] == {"preserveResourcesOnDeletion": True}
+
+
+@pytest.mark.needs("kustomize")
+def test_the_rollout_story_gives_the_same_under_kustomize(ws):
+    ws.run(PROJECT / "examples/rollout/run", "story").ok()
+    assert by_name(ws.kustomize_build("story/team-shop").ok().out) == by_name(ws.read("story/shop-v2.yaml"))
+
+
+def test_every_link_in_the_docs_leads_to_a_file():
+    pages = [*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", page.read_text())]
+    assert links
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
