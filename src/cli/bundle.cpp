@@ -60,8 +60,11 @@ class Bundler {
       const Node named = yaml::set(arena_, {}, "origin", yaml::make_string(arena_, origin));
       files.push_back(yaml::set(arena_, named, "text", yaml::make_string(arena_, text.text())));
     }
-    return yaml::set(arena_, yaml::set(arena_, entry.written, "path", {}), "files",
-                     yaml::with_items(arena_, kNewList, files));
+    // An entry in braces is opened up, so that its files can be read as `|` blocks.
+    const Node opened = entry.written.style == yaml::Style::Flow
+                            ? yaml::with_entries(arena_, yaml::empty_map(), entry.written.entries())
+                            : entry.written;
+    return yaml::set(arena_, yaml::set(arena_, opened, "path", {}), "files", yaml::with_items(arena_, kNewList, files));
   }
 
   /// Moves the repository's bounds to the entry. Two `allow` lists must both permit, which no single list can say,

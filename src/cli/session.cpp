@@ -94,8 +94,11 @@ bool Session::run_engine() {
   config::check_pins(patch_set, diagnostics);
   if (diagnostics.failed()) return false;
   if (patch_set.patches.empty() && patch_set.fragments.empty() && !patch_set.written["patches"].is_list()) {
-    diagnostics.warn(patch_set.written.where(), "this PatchSet has no patches and no fragments",
-                     "write `patches: []` if that is meant");
+    const std::string_view text = patch_set.written.source->text();
+    const bool cut_short = arguments.config.empty() && text.find_last_of("\r\n}") + 1 != text.size();
+    diagnostics.add({cut_short ? Severity::Error : Severity::Warning, patch_set.written.where(),
+                     "this PatchSet has no patches and no fragments",
+                     cut_short ? "check that the input was not cut short" : "write `patches: []` if that is meant"});
   }
   outcome = engine::run(patch_set, input, settings(), arena, diagnostics);
   if (arguments.verbose) report_applications(*this);

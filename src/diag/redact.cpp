@@ -6,10 +6,10 @@ namespace patchset {
 
 std::string redact_urls(std::string_view text) {
   std::string result(text);
-  if (text.find("://") == std::string_view::npos) return result;
+  if (text.find("//") == std::string_view::npos) return result;
   // `slashed` lets a password hold an unescaped slash, but does not take `host:8080/a@b` for one.
   static const RE2 slashed(R"((://)[^\s/@:\[]*:[0-9]*[^\s/0-9@][^\s@]*@)", RE2::Latin1);
-  static const RE2 any_password(R"((://)[^\s/:]*:[^\s/]*@)", RE2::Latin1);
+  static const RE2 any_password(R"((//)[^\s/:]*:[^\s/]*@)", RE2::Latin1);
   static const RE2 token_as_user(R"((?i)((?:https?|ftps?)://)[^\s/]*@)", RE2::Latin1);
   static const RE2 query(R"((?i)([?&][\w-]*(?:token|key|secret|password|sig|signature|credential|auth)=)[^\s&#"']+)",
                          RE2::Latin1);

@@ -45,8 +45,9 @@ Node set_annotations(yaml::Arena& arena, const Node& root, const Node& map) {
 Node set_annotation(yaml::Arena& arena, const Node& root, std::string_view key, std::string_view value) {
   const Node all = annotations(root);
   if (value.empty() ? !all[key].exists() : all[key].text() == value) return root;
-  return set_annotations(arena, root,
-                         yaml::set(arena, all, key, value.empty() ? Node() : yaml::make_string(arena, value)));
+  Node text = value.empty() ? Node() : yaml::make_string(arena, value);
+  if (value.find('"') != std::string_view::npos) text.style = yaml::Style::SingleQuoted;
+  return set_annotations(arena, root, yaml::set(arena, all, key, text));
 }
 
 Node hide_bookkeeping(yaml::Arena& arena, const Node& root) {

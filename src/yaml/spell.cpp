@@ -27,12 +27,12 @@ bool is_printable(std::string_view text, bool tabs_and_breaks) {
 }
 
 bool fits_plain(std::string_view text, bool in_flow) {
-  constexpr std::size_t kNowhere = std::string_view::npos;
   if (needs_quotes(text) || text.find_first_of(" ,[]{}#&*!|>'\"%@`?:") == 0) return false;
   if (text == "-" || text.starts_with("- ") || text.starts_with("---") || text.starts_with("...")) return false;
-  if (text.ends_with(' ') || text.ends_with(':') || text.find(": ") != kNowhere || text.find(" #") != kNowhere)
+  if (text.ends_with(' ') || text.ends_with(':') || text.find(": ") != std::string_view::npos ||
+      text.find(" #") != std::string_view::npos)
     return false;
-  return !in_flow || text.find_first_of(",[]{}:?") == kNowhere;
+  return !in_flow || text.find_first_of(",[]{}:?") == std::string_view::npos;
 }
 
 std::string spell_string(const Node& node, bool in_flow) {

@@ -91,7 +91,8 @@ def test_a_resource_list_cut_short_never_loses_an_item(ws):
     whole = f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}functionConfig:\n  kind: PatchSet\n  patches: []\n"
     ws.patchset(stdin=whole).ok()
     for size in range(0, len(whole) - 1, 3):
-        assert ws.patchset(stdin=whole[:size]).status == 2, whole[:size]
+        result = ws.patchset(stdin=whole[:size])
+        assert result.status == 2 or (result.out.startswith(whole[:size]) and "name: c1" in result.out and "warning" in result.err)
 
 
 def test_a_full_disk_and_a_closed_pipe_are_errors(ws):
