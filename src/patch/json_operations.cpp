@@ -44,8 +44,9 @@ Operation parse_operation(const Node& item, yaml::Arena& arena) {
   }
   const auto member = [&](std::string_view name) {
     if (item[name].exists()) return item[name];
+    const std::string_view path = item["path"].text();
     throw Error(
-        item.where(), fmt::format("this JSON patch operation has no {}", name),
+        item.where(), fmt::format("this JSON patch operation{}{} has no {}", path.empty() ? "" : " on ", path, name),
         item["kind"].exists() ? "a list is read as a JSON patch; put --- between merge patches instead" : kExample);
   };
   const std::string_view name = member("op").text();
