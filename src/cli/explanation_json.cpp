@@ -8,7 +8,7 @@
 namespace patchset::cli {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 Json value_json(const yaml::Node& value) {
   // Infinity and NaN have no JSON form.
@@ -51,13 +51,12 @@ Json change_json(const ExplainedChange& explained, const Explanation& whole) {
 std::string explanation_json(std::span<const Explanation> explanations) {
   Json resources = Json::array();
   for (const Explanation& each : explanations) {
-    Json resource = {{"apiVersion", each.resource.api_version},
-                     {"kind", each.resource.kind},
-                     {"name", each.resource.name},
-                     {"changes", Json::array()},
-                     {"skipped", Json::array()}};
+    Json resource = {
+        {"apiVersion", each.resource.api_version}, {"kind", each.resource.kind}, {"name", each.resource.name}};
     if (!each.resource.ns.empty()) resource["namespace"] = each.resource.ns;
     put_place(resource, each.where);
+    resource["changes"] = Json::array();
+    resource["skipped"] = Json::array();
     for (const ExplainedChange& change : each.changes) resource["changes"].push_back(change_json(change, each));
     for (const ExplainedSkip& skip : each.skipped)
       resource["skipped"].push_back({{"reason", skip.reason}, {"source", credit_json(skip.credit)}});

@@ -9,6 +9,7 @@
 #include "patchset/patch/diff.hpp"
 #include "patchset/patch/merge.hpp"
 #include "patchset/yaml/edit.hpp"
+#include "patchset/yaml/scalar.hpp"
 
 namespace patchset::engine {
 namespace {
@@ -33,7 +34,9 @@ Node tidy_annotations(const Node& after, const Node& before, const Patch& patch,
                   fmt::format("the annotation {} must be text, not {}", key.text(), describe(value.kind)),
                   "quote it, or write `|` above its lines");
     }
-    if (value.is_null()) value = yaml::make_string(arena, "null", value).with(yaml::kWritten);
+    // kustomize keeps a merge patch's spelling, but sends a JSON patch's values through JSON.
+    if (patch.is_json() && !value.is_string())
+      value = yaml::make_string(arena, yaml::canonical(value), value).with(yaml::kWritten);
     value = yaml::as_string(value);
   }
   return krm::set_annotations(arena, after, yaml::with_entries(arena, now, entries));
@@ -119,8 +122,11 @@ void Applier::report_no_match(const Patch& patch) {
   // Each explanation looks at every resource.
   constexpr std::size_t kComparisons = 2'000'000;
   explained_ += resources.size();
-  diagnostics.add({policy == OnNoMatch::Error ? Severity::Error : Severity::Warning, patch.document.where(),
-                   fmt::format("no resource matches {}", patch.selector.describe()),
+  const bool targeted = patch.selector.form == match::Selector::Form::Target;
+  diagnostics.add({policy == OnNoMatch::Error ? Severity::Error : Severity::Warning,
+                   (targeted ? patch.selector.written : patch.document["metadata"]["name"]).where(),
+                   fmt::format("no resource matches {}{}", patch.selector.describe(),
+                               targeted ? " of the patch at " + to_string(patch.document.where()) : ""),
                    explained_ <= std::max(kComparisons, resources.size())
                        ? match::explain_no_match(patch.selector, resources)
                        : ""});

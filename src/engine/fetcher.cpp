@@ -1,5 +1,7 @@
 #include "patchset/engine/fetcher.hpp"
 
+#include <filesystem>
+
 #include "patchset/diag/redact.hpp"
 #include "patchset/source/url.hpp"
 
@@ -79,6 +81,12 @@ Fetched Fetcher::fetch(const config::Source& source, const std::string& subdirec
   } catch (const Error& error) {
     Diagnostic placed = error.diagnostic();
     if (placed.where.file.empty()) placed.where = source.value.where();
+    std::error_code ignored;
+    if (std::filesystem::is_empty(root.directory, ignored)) {
+      placed.hint =
+          "that directory is empty; in a container, mount the files at /source (mounts: [{type: bind, src: ., dst: "
+          "/source}]) or use `patchset bundle`";
+    }
     throw Error(placed);
   }
 }

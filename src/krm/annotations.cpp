@@ -39,7 +39,7 @@ std::string_view file_index(const Node& root) {
 
 Node set_annotations(yaml::Arena& arena, const Node& root, const Node& map) {
   return yaml::set(arena, root, "metadata",
-                   yaml::set(arena, root["metadata"], "annotations", map.size > 0 ? map : Node()));
+                   yaml::set(arena, root["metadata"], "annotations", map.entries().empty() ? Node() : map));
 }
 
 Node set_annotation(yaml::Arena& arena, const Node& root, std::string_view key, std::string_view value) {

@@ -137,6 +137,8 @@ Endpoint parse_endpoint(std::string_view url, const Location& where) {
     if (endpoint.scheme == "file") return endpoint;
     check_host_and_port(endpoint, where);
   } else if (colon < url.find('/')) {
+    // Without its empty user, `@helper::x` would name a helper command.
+    if (url.starts_with('@')) throw malformed_url(where, "has an empty user name");
     const std::size_t bracket = url.find("]:");
     const std::size_t end = url.find('[') < colon && bracket != std::string_view::npos ? bracket + 1 : colon;
     set_authority(endpoint, url.substr(0, end));

@@ -324,7 +324,7 @@ class TestNothingIsReadAsAnOptionOrCommand:
         ("--upload-pack=touch ran", "begins with -"), ("-oProxyCommand=touch ran:repo", "begins with -"),
         ("ext::sh -c touch% ran", "ext::"), ("fd::0", "fd::"), ("helper://anything", "not supported"),
         ("ssh://-oProxyCommand=touch%20ran/repo", "invalid user or host"),
-        ("git@`touch ran`:repo", "invalid user or host")])
+        ("git@`touch ran`:repo", "invalid user or host"), ("@helper::x", "empty user")])
     def test_url(self, ws, repo, url, cause):
         spy = Spy(ws, "git")
         declare(ws, url)
