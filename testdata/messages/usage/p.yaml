@@ -1,0 +1,3 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop}
