@@ -38,8 +38,9 @@ def workload_changes(resource):
     container = {"name": old["name"], "image": "example.com/argocd:v9", "args": ["--verbose"],
                  "env": [{"name": "ADDED", "value": "1"}], "securityContext": {"$patch": "replace", "runAsUser": 7},
                  "ports": [{"containerPort": 7777}, *({**port, "name": "first"} for port in old.get("ports", [])[:1])]}
-    container["env"] += [{"name": each["name"], "$patch": "delete"} for each in old.get("env", [])[-1:]]
-    container["env"] += [{"name": each["name"], "value": "set", "valueFrom": None} for each in old.get("env", [])[1:-1][:2]]
+    names = [each["name"] for each in old.get("env", [])]
+    container["env"] += [{"name": name, "$patch": "delete"} for name in names[-1:]]
+    container["env"] += [{"name": name, "value": "set", "valueFrom": None} for name in names[1:-1][:2]]
     return {"spec": {"replicas": 2, "template": {"spec": {
         "affinity": None, "containers": [{"name": "sidecar", "image": "sidecar"}, container],
         "volumes": [{"name": "scratch", "emptyDir": {}}]}}}}

@@ -49,8 +49,10 @@ def test_under_spec(ws, name):
         assert_gives(result, {**HEAD, "spec": test.get("expected", test["doc"])})
 
 
-@pytest.mark.parametrize("name", [name for name, test in SUITE.items() if "error" not in test
-                                  and isinstance(test["doc"], dict) and [each["path"] for each in test["patch"]] == [""]])
+@pytest.mark.parametrize("name", [
+    name for name, test in SUITE.items()
+    if "error" not in test and isinstance(test["doc"], dict) and [each["path"] for each in test["patch"]] == [""]
+])
 def test_root_pointer_at_the_real_root(ws, name):
     """`/spec` does not try the pointer "" itself, so here the document is the resource. It must stay one."""
     test = SUITE[name]

@@ -37,7 +37,8 @@ class _Dumper(yaml.CSafeDumper):
         return True
 
     def plain(self, text: Plain) -> yaml.ScalarNode:
-        return self.represent_scalar(self.resolve(yaml.ScalarNode, text, (True, False)), str(text))
+        tag = self.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+        return self.represent_scalar(tag, str(text))
 
     def quoted(self, text: Quoted) -> yaml.ScalarNode:
         return self.represent_scalar(_TAG + "str", str(text), style='"')
@@ -49,7 +50,7 @@ for _side in (_Loader, _Dumper):
 _Loader.add_constructor(_TAG + "int", _Loader.number)
 _Loader.add_constructor(_TAG + "float", _Loader.number)
 _Loader.add_constructor(_TAG + "bool", _Loader.boolean)
-_Loader.add_constructor(_TAG + "timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor(_TAG + "timestamp", lambda _, node: node.value)
 _Dumper.add_representer(Plain, _Dumper.plain)
 _Dumper.add_representer(Quoted, _Dumper.quoted)
 

@@ -46,3 +46,13 @@ def test_case(ws, case):
         result.refused()
     for word in case.get("error", []) + case.get("warning", []):
         assert word.lower() in result.err.lower()
+
+
+@pytest.mark.parametrize("patch", ["{kind: Widget, metadata: {name: web}, spec: {size: 2}}",
+                                   "- {op: remove, path: /spec/size}"])
+def test_a_key_that_the_resource_has_twice_cannot_be_patched(ws, patch):
+    """Not a case, since every case must also hold under kustomize, which refuses to read this resource."""
+    ws.write("fix.yaml", patch)
+    ws.write("set.yaml", patch_set(patches=[{"path": "fix.yaml", "target": {}}]))
+    resource = "{kind: Widget, metadata: {name: web}, spec: {size: 1, size: 3}}"
+    ws.patchset("-c", "set.yaml", stdin=resource).refused("fix.yaml:1", "Widget/web", "size twice", "<stdin>:1")
