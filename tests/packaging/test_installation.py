@@ -36,7 +36,7 @@ def fresh():
 
     run.container = container
     yield run
-    docker("rm", "--force", container)
+    docker("kill", container)  # The engine removes it in its own time.
 
 
 @pytest.fixture(scope="module")
