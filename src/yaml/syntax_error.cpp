@@ -73,11 +73,24 @@ Error syntax_error(const SourceText& source, std::size_t offset, std::size_t con
   const Lines lines(source.text());
   const std::size_t start = lines.line_start(offset);
   const std::size_t above = lines.before_break(start);
-  for (const std::size_t place : {offset, context, above}) {
+  const std::size_t opening = lines.skip_trivia(lines.between(0, kBom.size()) == kBom ? kBom.size() : 0);
+  for (const std::size_t place : {offset, context, above, lines.at(opening) == '/' ? opening : offset}) {
     if (const std::size_t action = find_action(lines, place); action != std::string_view::npos) {
       return template_error(source, action);
     }
     const std::string_view line = lines.between(lines.line_start(place), lines.line_end(place));
+    if (line.starts_with("```")) {
+      return {source.locate(lines.line_start(place)), "this is a Markdown code fence, not YAML",
+              "remove the lines with ```"};
+    }
+    if (const std::size_t space = line.find("\xC2\xA0"); space < line.find_first_of("\"'#")) {
+      return {source.locate(lines.line_start(place) + space), "invalid YAML: this is a no-break space (U+00A0)",
+              "replace it with an ordinary space; text copied from a web page often has them"};
+    }
+    if (lines.between(lines.skip_blanks(lines.line_start(place)), lines.line_end(place)).starts_with("//")) {
+      return {source.locate(lines.skip_blanks(lines.line_start(place))), "invalid YAML: // does not start a comment",
+              "remove the line, or start it with #"};
+    }
     if (line.starts_with("<<<<<<<") || line.starts_with("=======") || line.starts_with(">>>>>>>")) {
       return {source.locate(lines.line_start(place)), "this is an unresolved merge conflict, not YAML",
               "resolve the conflict and remove its markers"};

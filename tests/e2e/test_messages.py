@@ -26,7 +26,7 @@ def test_the_exact_text(ws, case):
 def test_the_log_file_is_a_copy_of_standard_error(ws):
     ws.write("p.yaml", SCALE.replace("web", "wbe"))
     result = ws.patchset("-p", "p.yaml", "--log-file", "log", "--diagnostics", "json", stdin=WEB).refused()
-    assert ws.read("log") == result.err and json.loads(result.err)["line"] == 1
+    assert ws.read("log") == result.err and json.loads(result.err)["line"] == 4
 
 
 def test_a_name_cannot_steer_the_terminal_or_a_workflow(ws):

@@ -51,6 +51,9 @@ NOT_YAML = [
     ("\n<!DOCTYPE html>\n<html><body>Sign in</body></html>\n", "HTML"),
     ("kind: Service\n<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> main\n", "merge conflict"),
     ("kind: Service # caf\xe9\n", "UTF-8"),
+    ("```yaml\nkind: Service\n```\n", "Markdown"),
+    ("apiVersion:\xc2\xa0v1\nkind: Service\n", "no-break space"),
+    ('// a note\n{\n  "kind": "Service"\n}\n', "does not start a comment"),
     ('kind: Service\nmetadata:\n  name: "cut sh', "cut short"),
 ]
 
