@@ -45,6 +45,14 @@ std::string item_label(const Node& item) {
   return id.complete() ? to_string(id.ref()) : "";
 }
 
+/// The last line is searched whole, and the line above the list too, since comments lie outside a node's span.
+bool may_have_comments(const Node& list) {
+  if (list.has(yaml::kJson)) return false;
+  const std::string_view text = list.source->text();
+  const std::size_t from = text.rfind('\n', text.rfind('\n', list.begin) - 1) + 1;
+  return text.substr(from, text.find('\n', list.end) - from).find('#') != std::string_view::npos;
+}
+
 bool confuses_caller(const Node& before, const Node& after) {
   // An anchored value that changes takes the aliases to it along, and they then differ in shape.
   if (yaml::shared(before, after)) return before.has(yaml::kLinked);
@@ -57,10 +65,7 @@ bool confuses_caller(const Node& before, const Node& after) {
     if (place != yaml::KeyIndex::kNone && confuses_caller(entry.value, after.entries()[place].value)) return true;
   }
   if (!before.is_list()) return false;
-  // The last line is searched whole, and the line above the list too, since comments lie outside a node's span.
-  const std::string_view text = before.source->text();
-  const std::size_t from = text.rfind('\n', text.rfind('\n', before.begin) - 1) + 1;
-  const bool commented = text.substr(from, text.find('\n', before.end) - from).find('#') != std::string_view::npos;
+  const bool commented = may_have_comments(before);
   for (std::size_t i = 0; i < std::min(before.size, after.size); ++i) {
     const Node& old_item = before.items()[i];
     if ((commented && !same_origin(old_item, after.items()[i])) || confuses_caller(old_item, after.items()[i]))

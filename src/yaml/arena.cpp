@@ -1,23 +1,42 @@
 #include "patchset/yaml/arena.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <iterator>
+#include <new>
 
 #include "patchset/diag/diagnostic.hpp"
 #include "patchset/diag/limits.hpp"
 
 namespace patchset::yaml {
 
-void Arena::Release::operator()(void* block) const { ::operator delete(block); }
+namespace {
+
+/// An arena that has grown this far takes huge pages, which spare it most of its page faults.
+char* allocate_block(std::size_t size, bool huge) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  void* block = nullptr;
+  if (posix_memalign(&block, huge ? kHugePage : alignof(Node), size) != 0) throw std::bad_alloc();
+  if (huge) madvise(block, size, MADV_HUGEPAGE);
+  return static_cast<char*>(block);
+}
+
+}  // namespace
+
+void Arena::Release::operator()(void* block) const { std::free(block); }
 
 void* Arena::copy(const void* bytes, std::size_t size) {
   if (size == 0) return nullptr;
   const std::size_t padded = (size + alignof(Node) - 1) / alignof(Node) * alignof(Node);
   if (padded > left_) {
     // Blocks grow from 16 KiB to 4 MiB, so that small runs touch few pages and large ones make few calls.
-    const std::size_t block = std::max(padded, std::size_t{16} << (10 + std::min<std::size_t>(blocks_.size(), 8)));
-    std::unique_ptr<char, Release> fresh(static_cast<char*>(::operator new(block)));
+    constexpr std::size_t kSmallArena = std::size_t{8} << 20U;
+    const std::size_t block = std::max(padded, std::clamp(allocated_, std::size_t{16} << 10U, kSmallArena / 2));
+    std::unique_ptr<char, Release> fresh(allocate_block(block, allocated_ > kSmallArena));
+    allocated_ += block;
     blocks_.push_back(std::move(fresh));
     next_ = blocks_.back().get();
     left_ = block;

@@ -1,6 +1,7 @@
 #include "patchset/yaml/render.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "patchset/diag/diagnostic.hpp"
@@ -20,12 +21,23 @@ bool reads_as(const std::string& text, const Node& wanted) {
   }
 }
 
+/// Whether the text could hold a block scalar, an anchor, a tag, an explicit key, a tab or a Unicode line break.
+/// Those are what can make one line change the meaning of another.
+bool is_intricate(std::string_view text) {
+  static constexpr auto kSigns = [] {
+    std::array<bool, 256> signs{};
+    for (const char c : std::string_view("|>&!?\t\x85\xA8\xA9")) signs[static_cast<unsigned char>(c)] = true;
+    return signs;
+  }();
+  return std::ranges::any_of(text, [](char c) { return kSigns[static_cast<unsigned char>(c)]; });
+}
+
 std::string splice_checked(const Document& document, const Node& wanted, const Habits& habits, bool final_break) {
   // Reading a huge document twice would double the run. Those are ResourceLists, which programs wrote in plain style.
   constexpr std::size_t kLargestChecked = std::size_t{4} << 20U;
   const Layout layout = layout_of(document.root, habits);
   std::string text = Splicer(document, layout).splice(wanted, final_break);
-  if (text.size() <= kLargestChecked && !reads_as(text, wanted)) {
+  if (text.size() <= kLargestChecked && (document.root.has(kLinked) || is_intricate(text)) && !reads_as(text, wanted)) {
     throw Error(
         document.root.where(), "this document cannot be edited without changing what the rest of it means",
         "rewrite its unusual YAML (explicit keys, Unicode line separators) in plain style, and please report this");

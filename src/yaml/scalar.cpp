@@ -108,7 +108,8 @@ bool is_timestamp(std::string_view text) {
 Kind resolve_plain(std::string_view text) {
   if (text.empty()) return Kind::Null;
   if (!may_start_number(text.front())) {
-    if (text.size() > 5) return Kind::String;
+    const char initial = static_cast<char>(text.front() | ' ');
+    if (text.size() > 5 || (initial != '~' && initial != 'n' && initial != 't' && initial != 'f')) return Kind::String;
     if (is_one_of(text, {"~", "null", "Null", "NULL"})) return Kind::Null;
     return is_one_of(text, {"true", "false", "True", "False", "TRUE", "FALSE"}) ? Kind::Bool : Kind::String;
   }

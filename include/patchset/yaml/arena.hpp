@@ -46,6 +46,7 @@ class Arena {
   std::vector<std::unique_ptr<char, Release>> blocks_;
   char* next_ = nullptr;
   std::size_t left_ = 0;
+  std::size_t allocated_ = 0;
   Extent expanded_;
 };
 

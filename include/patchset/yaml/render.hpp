@@ -14,8 +14,8 @@ namespace patchset::yaml {
 class Rendered {
  public:
   /// `roots` has the new root of each document; Absent removes the document. With `final_break` the text ends in a
-  /// line break even if the source did not. What was spliced is read again, and throws Error rather than differ from
-  /// its tree.
+  /// line break even if the source did not. A document with intricate syntax is read again after splicing, and throws
+  /// Error rather than differ from its tree.
   Rendered(const Stream& stream, std::span<const Node> roots, bool final_break = false);
   Rendered(const Rendered&) = delete;
   Rendered(Rendered&&) = default;
