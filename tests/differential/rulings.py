@@ -286,9 +286,11 @@ def refusal_ruling(case: Case, message: str) -> int | None:
 
 
 def kustomize_may_fail(case: Case) -> bool:
-    """Whether a merge patch has a numeric key without quotes, or one that kustomize takes the quotes off."""
+    """Whether a patch writes a numeric key without quotes, or one that kustomize takes the quotes off."""
+    if isinstance(case.patch, list):
+        return any(re.fullmatch(r"/metadata/annotations/\d+", operation["path"]) for operation in case.patch)
     unquoted = TEXT_MAPS if "target" in case.entry else {("metadata", "annotations")}
-    return isinstance(case.patch, dict) and any(
+    return any(
         path[-1].isdigit() and (isinstance(path[-1], Plain) or path[:-1] in unquoted)
         for path, _ in values_in(case.patch) if path and isinstance(path[-1], str))
 
