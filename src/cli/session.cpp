@@ -8,6 +8,7 @@
 #include "patchset/cli/files.hpp"
 #include "patchset/cli/terminal.hpp"
 #include "patchset/diag/limits.hpp"
+#include "patchset/krm/resource_list.hpp"
 #include "patchset/yaml/edit.hpp"
 
 namespace patchset::cli {
@@ -54,10 +55,13 @@ void Session::read_input() {
 
 void Session::read_config() {
   if (!arguments.config.empty()) {
-    config_file = yaml::parse(
-        arena.add_source(arguments.config, source::read_file(arguments.config, kMaxSourceFileBytes)), arena);
+    SourceText& text = arena.add_source(arguments.config, source::read_file(arguments.config, kMaxSourceFileBytes));
+    config_file = yaml::parse(text, arena);
     config_document = config::find_config(config_file);
-    patch_set = config::decode(config_file.documents[config_document].root, diagnostics);
+    const yaml::Node& root = config_file.documents[config_document].root;
+    // A legacy plugin gets kustomize's rewritten copy, in a file that is gone by the time anyone reads a message.
+    if (arguments.config.find("/kust-plugin-config-") != std::string::npos) krm::relabel_config(text, root);
+    patch_set = config::decode(root, diagnostics);
   } else if (const yaml::Node given = input.resource_list()["functionConfig"]; given.is_set()) {
     // With -p, the config that a caller insists on may be a bare declaration.
     const bool bare = given["kind"].text() != "PatchSet" && given["data"].size == 0;

@@ -30,11 +30,9 @@ std::vector<Node> named_paths(const Node& document, std::string_view file_name) 
   std::vector<Node> paths;
   const bool kustomization = krm::is_kustomization(id) || (id.kind.empty() && file_name.starts_with("kustomization."));
   if (id.kind == "PatchSet" || kustomization) {
-    for (const char* field : {"patches", "fragments", "schemas", "patchesStrategicMerge", "patchesJson6902", "crds"}) {
+    for (const char* field : {"patches", "fragments", "schemas", "patchesStrategicMerge", "patchesJson6902"}) {
       for (const Node& entry : document[field].items()) {
         if (!entry["repository"].is_set()) paths.push_back(entry.is_map() ? entry["path"] : entry);
-        // A bundle's files keep the paths that they were read from.
-        for (const Node& file : entry["files"].items()) paths.push_back(file["origin"]);
       }
     }
     paths.push_back(document["openapi"]["path"]);

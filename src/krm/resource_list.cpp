@@ -45,6 +45,14 @@ std::string item_label(const Node& item) {
   return id.complete() ? to_string(id.ref()) : "";
 }
 
+void relabel_within(const Node& item, std::size_t offset, Location& where) {
+  const std::string label = item.exists() && holds(item, offset) ? item_label(item) : "";
+  if (label.empty()) return;
+  where.file = label;
+  where.field = offset == item.begin ? "" : field_at(item, offset);
+  where.line = where.column = 0;
+}
+
 /// The last line is searched whole, and the line above the list too, since comments lie outside a node's span.
 bool may_have_comments(const Node& list) {
   if (list.has(yaml::kJson)) return false;
@@ -101,12 +109,12 @@ void relabel_items(SourceText& source, const Node& resource_list) {
     const std::span<const Node> items = resource_list["items"].items();
     const auto next = std::ranges::partition_point(items, [&](const Node& item) { return item.begin <= offset; });
     const Node item = next != items.begin() && holds(next[-1], offset) ? next[-1] : resource_list["functionConfig"];
-    const std::string label = item.exists() && holds(item, offset) ? item_label(item) : "";
-    if (label.empty()) return;
-    where.file = label;
-    where.field = offset == item.begin ? "" : field_at(item, offset);
-    where.line = where.column = 0;
+    relabel_within(item, offset, where);
   });
+}
+
+void relabel_config(SourceText& source, const Node& config) {
+  source.set_relabel([config](std::size_t offset, Location& where) { relabel_within(config, offset, where); });
 }
 
 Node guard_reply_item(yaml::Arena& arena, const Node& before, const Node& after) {

@@ -85,3 +85,9 @@ def test_deleting_the_first_document_keeps_the_file_header(ws):
     ws.write("p.yaml", resource("ConfigMap", "a", **{"$patch": "delete"}))
     given = "# Licence.\n\n# About a.\n" + resource("ConfigMap", "a") + "---\n" + WEB
     assert ws.patchset("-p", "p.yaml", stdin=given).ok().out == "# Licence.\n\n" + WEB
+
+
+def test_the_origin_of_an_inline_file_is_only_a_label(ws):
+    ws.write("web.yaml", WEB)
+    ws.write("set.yaml", patch_set(patches=[{"files": [{"origin": "web.yaml", "text": SCALE}]}]))
+    assert ws.patchset("-c", "set.yaml", "-f", "web.yaml").ok().out == SCALED

@@ -3,7 +3,7 @@ import pytest
 import yaml
 
 from manifests import SCALE, WEB, resource, widget
-from support import documents, patch_set
+from support import PROJECT, documents, patch_set
 
 pytestmark = pytest.mark.needs("kustomize")
 
@@ -167,3 +167,11 @@ def test_modes_and_opt_ins_survive_a_caller_that_edits_files(ws, caller):
     ws.write("app/lib.yaml", widget("shared", a=2))
     run()
     assert documents(ws.read("app/w.yaml"))[0]["spec"] == {"own": 1, "a": 2, "log": ["x"]}
+
+
+def test_a_fault_in_a_legacy_plugins_config_is_placed_by_field(ws):
+    ws.write("web.yaml", WEB)
+    ws.write("set.yaml", resource("PatchSet", "prod", "patchset.dev/v1", patches=[{"paht": "p.yaml"}]))
+    kustomization(ws, resources=["web.yaml"], transformers=["set.yaml"])
+    result = ws.run("kustomize", "build", "--enable-alpha-plugins", env={"KUSTOMIZE_PLUGIN_HOME": str(PROJECT / "fn/kustomize/plugin")})
+    assert "PatchSet/prod: patches[0].paht: error: unknown field" in result.err

@@ -15,6 +15,9 @@ namespace patchset::krm {
 /// `file[document]` with a field path instead.
 void relabel_items(SourceText& source, const yaml::Node& resource_list);
 
+/// The same for a config that a caller has rewritten into a file of its own.
+void relabel_config(SourceText& source, const yaml::Node& config);
+
 /// Callers compare each item of the reply with the input item of the same id, pairing lists by position, to copy
 /// comments back. That fails with "wrong node kind" where shapes differ, and misplaces comments where elements moved.
 /// In those cases this drops the ids, which switches the comparison off.
