@@ -69,7 +69,25 @@ void RandomEditor::touch_child(const Node& parent, const Entry& child) {
   touch(from, to);
 }
 
+void RandomEditor::borrow_from(const Node& node) {
+  borrowed_.push_back(node);
+  for (const Node& item : node.items()) borrow_from(item);
+  for (const auto& [key, value] : node.entries()) {
+    borrow_from(key);
+    borrow_from(value);
+  }
+}
+
+Node RandomEditor::new_key(const Node& map) {
+  if (!borrowed_.empty()) {
+    const Node& key = borrowed_[pick(borrowed_.size())];
+    if (key.is_string() && map.find(key.text()) == nullptr) return key;
+  }
+  return make_string(arena_, "new" + std::to_string(random_()));
+}
+
 Node RandomEditor::new_value() {
+  if (!borrowed_.empty() && pick(2) == 0) return borrowed_[pick(borrowed_.size())];
   constexpr std::array kStrings = {"plain",   "true",       "no",           "",          "0x1F",     "a: b",    "#x",
                                    "- x",     " padded ",   "two\nlines\n", "no\nfinal", "kept\n\n", "\n lead", "{x",
                                    "é\u2028", "2024-01-02", "<<",           "a,b",       "\x01"};
@@ -110,7 +128,7 @@ Node RandomEditor::edit_children(const Node& node, const Node& key, bool in_sour
   enum class Action { Add, Replace, Remove, Move };
   const auto action = children.empty() ? Action::Add : static_cast<Action>(pick(node.is_list() ? 4 : 3));
   if (action == Action::Add) {
-    const Node name = node.is_map() ? make_string(arena_, "new" + std::to_string(random_())) : Node();
+    const Node name = node.is_map() ? new_key(node) : Node();
     children.insert(node.is_map() ? children.end() : at, {name, new_value()});
   } else if (action == Action::Replace) {
     at->value = new_value().with(kStandIn);

@@ -17,6 +17,9 @@ class RandomEditor {
  public:
   RandomEditor(const SourceText& source, Arena& arena, std::mt19937& random);
 
+  /// Lets later edits take their new keys and values from `node`, as a JSON patch's `copy` does.
+  void borrow_from(const Node& node);
+
   /// `root` with one child somewhere added, removed, replaced or moved.
   Node edit(const Node& root);
 
@@ -27,6 +30,7 @@ class RandomEditor {
  private:
   Node edit_within(const Node& node, const Node& key, bool in_source);
   Node edit_children(const Node& node, const Node& key, bool in_source);
+  Node new_key(const Node& map);
   Node new_value();
   void touch(std::size_t from, std::size_t to);
   void touch_child(const Node& parent, const Entry& child);
@@ -38,8 +42,28 @@ class RandomEditor {
   std::mt19937& random_;
   std::vector<bool> touched_;  ///< By byte.
   bool moved_ = false;
+  std::vector<Node> borrowed_;
 };
 
 std::vector<std::string_view> split_lines(std::string_view text);
+
+/// Whether the stream has one of the forms that docs/fidelity.md lists as ones whose editing may be refused.
+bool is_exotic(const Stream& stream);
+
+/// Renders `roots` into `output`, and says what is wrong with that text as data; empty when nothing is.
+std::string render_fault(const Stream& stream, const std::vector<Node>& roots, bool final_break, std::string& output);
+
+struct TrialSettings {
+  std::size_t edits = 0;
+  bool wild = false;  ///< Also borrows keys and values and removes documents, and does not compare single lines.
+};
+
+struct Trial {
+  std::vector<Node> roots{};
+  std::string output{};
+  std::string fault{};  ///< Empty when the output reads back as `roots`, and all else was left alone.
+};
+
+Trial try_edits(const Stream& stream, Arena& arena, std::mt19937& random, const TrialSettings& settings);
 
 }  // namespace patchset::yaml

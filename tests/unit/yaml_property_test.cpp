@@ -5,20 +5,19 @@
 #include <map>
 
 #include "catch.hpp"
-#include "patchset/diag/diagnostic.hpp"
 #include "patchset/source/local.hpp"
-#include "patchset/yaml/render.hpp"
 #include "random_yaml.hpp"
 
 namespace patchset::yaml {
 namespace {
 
 void gather_entries(const YAML::Node& map, std::map<std::string, YAML::Node>& entries) {
+  const auto merges = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() == "?"; };
   for (const auto& entry : map) {
-    if (entry.first.Scalar() != "<<" || entry.first.Tag() != "?") entries.emplace(entry.first.Scalar(), entry.second);
+    if (!merges(entry.first)) entries.emplace(entry.first.Scalar(), entry.second);
   }
   for (const auto& entry : map) {
-    if (entry.first.Scalar() == "<<" && entry.first.Tag() == "?") gather_entries(entry.second, entries);
+    if (merges(entry.first) && entry.second.IsMap()) gather_entries(entry.second, entries);
   }
 }
 
@@ -37,64 +36,27 @@ bool agrees(const YAML::Node& theirs, const Node& ours) {
          });
 }
 
-bool yaml_cpp_agrees(const std::string& text, const Node& ours) {
+bool yaml_cpp_agrees(const std::string& text, const std::vector<Node>& roots) {
   try {
-    return agrees(YAML::Load(text), ours);
+    return std::ranges::equal(YAML::LoadAll(text), roots, agrees);
   } catch (const YAML::Exception&) {
     return false;
   }
 }
 
-/// A line that was not kept, or nothing. Lines are compared without their breaks, which are checked apart.
-std::string first_lost_line(const RandomEditor& editor, std::string_view output, bool beside_block_scalars) {
-  std::vector<std::string_view> lines = split_lines(output);
-  auto next = lines.begin();
-  for (const std::string_view line : editor.untouched_lines()) {
-    const auto found = std::find(editor.moved_any() ? lines.begin() : next, lines.end(), line);
-    if (found != lines.end()) {
-      next = found + 1;
-      continue;
-    }
-    // A comment that would join a block scalar moves left, and an unterminated one gains a `-` when text follows it.
-    const std::size_t first = line.find_first_not_of(' ');
-    const bool moved_left = first != std::string_view::npos && line[first] == '#' &&
-                            output.find(line.substr(first)) != std::string_view::npos;
-    if (!(beside_block_scalars && moved_left)) return "[" + std::string(line) + "]";
-  }
-  return "";
-}
-
-/// Makes `edits` edits, checks the output, and says whether yaml-cpp could be asked for a second opinion.
+/// Edits the text, checks the output, and says whether yaml-cpp gave a second opinion.
 bool check_edits(const std::string& text, std::mt19937& random, std::size_t edits) {
   Arena arena;
-  const SourceText& source = arena.add_source("input", text);
-  const Stream stream = parse(source, arena);
-  std::vector<Node> roots;
-  for (const Document& document : stream.documents) roots.push_back(document.root);
-  REQUIRE(Rendered(stream, roots).str() == text);
+  const Stream stream = parse(arena.add_source("input", text), arena);
+  const Trial unedited = try_edits(stream, arena, random, {});
+  REQUIRE(unedited.fault.empty());
 
-  RandomEditor editor(source, arena, random);
-  for (std::size_t i = 0; i < edits && !roots.empty(); ++i) {
-    if (Node& root = roots[random() % roots.size()]; root.is_collection()) root = editor.edit(root);
-  }
-  const std::string output = Rendered(stream, roots).str();
-  INFO("output:\n" << output);
-  const Stream again = parse(arena.add_source("output", output), arena);
-  REQUIRE(again.documents.size() == roots.size());
-  for (std::size_t i = 0; i < roots.size(); ++i) REQUIRE(equal(again.documents[i].root, roots[i]));
-
-  const bool has_block_scalar = output.find_first_of("|>") != std::string::npos;
-  const bool may_be_unterminated = has_block_scalar && !text.ends_with('\n');
-  const std::string lost = first_lost_line(editor, output, has_block_scalar);
-  if (!may_be_unterminated || lost.find_first_of("|>") == std::string::npos) {
-    CAPTURE(lost);
-    REQUIRE(lost.empty());
-  }
-  if (text.find("\r\n") != std::string::npos) {
-    REQUIRE(std::ranges::count(output, '\r') == std::ranges::count(output, '\n'));
-  }
-  REQUIRE(output.starts_with(kBom) == text.starts_with(kBom));
-  return roots.size() == 1 && yaml_cpp_agrees(text, stream.documents[0].root) && yaml_cpp_agrees(output, roots[0]);
+  const Trial trial = try_edits(stream, arena, random, {.edits = edits});
+  INFO(trial.fault << "\noutput:\n" << trial.output.substr(0, 4000));
+  CHECK(trial.fault.empty());
+  if (!trial.fault.empty() || trial.output.empty() || !yaml_cpp_agrees(text, unedited.roots)) return false;
+  CHECK(yaml_cpp_agrees(trial.output, trial.roots));
+  return true;
 }
 
 std::size_t rounds(std::size_t usual) {
@@ -113,7 +75,6 @@ TEST_CASE("random edits to random documents read back and leave other lines alon
     INFO("seed " << seed << ", input:\n" << text);
     seconded += check_edits(text, random, 1 + seed % 3) ? 1 : 0;
   }
-  // libyaml has read every output. yaml-cpp 0.7 misreads some valid YAML, such as an empty value with an anchor.
   CHECK(seconded > seeds * 8 / 10);
 }
 
@@ -121,7 +82,7 @@ TEST_CASE("random edits to the files in $PATCHSET_CORPUS", "[.corpus]") {
   const char* directory = std::getenv("PATCHSET_CORPUS");
   REQUIRE(directory != nullptr);
   for (const source::File& file : source::read_local({.restricted = false}, directory, {})) {
-    const std::size_t seeds = rounds(file.bytes.size() > 50'000 ? 3 : 60);
+    const std::size_t seeds = file.bytes.size() > 50'000 ? 3 : rounds(60);
     for (std::uint32_t seed = 0; seed < seeds; ++seed) {
       std::mt19937 random(seed);
       INFO(file.origin << ", seed " << seed << ", input:\n" << file.bytes.substr(0, 2000));

@@ -1,0 +1,95 @@
+// Fuzzes JSON patches, one operation at a time, against nlohmann's implementation of RFC 6902.
+#include "patchset/patch/json_patch.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "trees.hpp"
+
+namespace patchset::fuzz {
+namespace {
+
+using nlohmann::json;
+using patch::Operation;
+using yaml::Node;
+using Op = Operation::Op;
+
+/// Discarded when JSON cannot hold the value.
+json to_json(const Node& node) { return json::parse(canonical_json(node), nullptr, false); }
+
+bool has_lenient_index(const patch::Pointer& pointer) {
+  return std::any_of(pointer.segments.begin(), pointer.segments.end(), [](const std::string& segment) {
+    return segment.size() > 1 && (segment[0] == '-' || segment[0] == '0') &&
+           segment.find_first_not_of("0123456789", 1) == std::string::npos;
+  });
+}
+
+/// nlohmann 3.11 asserts, makes a parent out of null, or does nothing, where the RFC wants an error.
+bool has_parent(const json& document, const json::json_pointer& path) {
+  return path.empty() || document.at(path.parent_pointer()).is_structured();
+}
+
+/// The result by the RFC, with the two leniencies for missing keys; nothing when the operation fails.
+std::optional<json> by_the_rfc(const json& document, const Operation& operation) {
+  json step = {{"op", operation.written["op"].text()}, {"path", operation.path.written.text()}};
+  if (operation.value.exists()) step["value"] = to_json(operation.value);
+  if (operation.from.written.exists()) step["from"] = operation.from.written.text();
+  try {
+    const json::json_pointer path(step["path"].get<std::string>());
+    json before_adding = document;
+    if (operation.op == Op::Move) {
+      if (!has_parent(document, json::json_pointer(step["from"].get<std::string>()))) return std::nullopt;
+      before_adding = document.patch(json::array({{{"op", "remove"}, {"path", step["from"]}}}));
+    }
+    if (!has_parent(before_adding, path)) return std::nullopt;
+    if (!path.empty() && before_adding.at(path.parent_pointer()).is_object() && !before_adding.contains(path)) {
+      if (operation.op == Op::Replace) step["op"] = "add";
+      if (operation.op == Op::Test && operation.value.is_null()) return document;
+    }
+    // Its == takes -1 for 2^64 - 1 and rounds integers.
+    if (operation.op == Op::Test && document.at(path).dump() != step["value"].dump()) return std::nullopt;
+    return document.patch(json::array({step}));
+  } catch (const json::exception&) {
+    return std::nullopt;
+  }
+}
+
+bool is_comparable(const Operation& operation) {
+  const bool removes_root = (operation.op == Op::Remove && operation.path.segments.empty()) ||
+                            (operation.op == Op::Move && operation.from.segments.empty());
+  return !removes_root && !has_lenient_index(operation.path) && !has_lenient_index(operation.from);
+}
+
+}  // namespace
+
+void run(std::string_view input) {
+  yaml::Arena arena;
+  const std::optional<yaml::Stream> stream = parse_tree_and_patch(input, arena);
+  if (!stream) return;
+  std::vector<Operation> operations;
+  if (!Diagnostics().attempt([&] { operations = patch::parse_operations(stream->documents[1].root, arena); })) return;
+  Node root = stream->documents[0].root;
+  if (to_json(root).is_discarded() || to_json(stream->documents[1].root).is_discarded()) return;
+
+  constexpr std::size_t kLargestTree = 4096;
+  for (const Operation& operation : operations) {
+    const json before = to_json(root);
+    if (before.dump().size() > kLargestTree) return;
+    std::optional<json> ours;
+    try {
+      root = patch::apply_operations(root, std::span(&operation, 1), {}, arena);
+      ours = to_json(root);
+    } catch (const Error& error) {
+      expect(error.diagnostic().where.line > 0, "a refusal has a place", {error.what()});
+      if (std::string_view(error.what()).find("the limit of") != std::string_view::npos) return;
+    }
+    if (!is_comparable(operation)) continue;
+    const std::optional<json> theirs = by_the_rfc(before, operation);
+    const std::string got = ours ? ours->dump() : "an error";
+    const std::string expected = theirs ? theirs->dump() : "an error";
+    expect(got == expected, "the result is the RFC's", {before.dump(), spell(operation.written), got, expected});
+  }
+  check_written(*stream, root);
+}
+
+}  // namespace patchset::fuzz
