@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <algorithm>
-
 #include "patchset/diag/diagnostic.hpp"
 
 namespace patchset::match {
@@ -103,7 +101,7 @@ std::vector<Range> Pattern::ranges() const {
   constexpr int kLongestBound = 64;
   Range range;
   // A bracket that closes the wrapper, as in `a)|(b`, would free the match from its anchors.
-  if (std::ranges::count(text_, '|') > 0 && text_.find(')') < text_.find('(')) return {};
+  if (text_.find(')') != std::string_view::npos && !RE2(std::string(text_), RE2::Quiet).ok()) return {};
   if (!regex_->PossibleMatchRange(&range.low, &range.high, kLongestBound)) return {};
   return {range};
 }
