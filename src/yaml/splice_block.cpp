@@ -42,12 +42,11 @@ std::size_t Splicer::block_collection(const Node& old, const Node& wanted, std::
 void Splicer::block_child(const Entry& old, const Entry& wanted, const Block& block, std::size_t indent) {
   const std::size_t from = old.key.exists() ? past_colon(old) : block.begin + 1;
   const Node& value = old.value;
-  const bool unchanged = stands(value, wanted.value);
-  if ((from == 0 && !unchanged) || !bind_key(old.key)) return emitter_.child(wanted, indent);
+  if ((from == 0 && !stands(value, wanted.value)) || !bind_whole(old.key)) return emitter_.child(wanted, indent);
 
   writer_.copy_trivia(block.head, lines_.line_start(block.begin));
   writer_.start_child(indent);
-  if (unchanged) {
+  if (stands(value, wanted.value)) {
     bind_anchor(value, wanted.value);
     return copy_last_line(value.end == old.key.end ? old.key : value, block.begin, block.tail);
   }

@@ -3,6 +3,16 @@
 #include "patchset/yaml/splicer.hpp"
 
 namespace patchset::yaml {
+namespace {
+
+/// Whether the text ends in a bare `key:` or tag, which would swallow a comma or bracket that touched it.
+bool ends_without_value(const Node& node) {
+  if (node.has(kAlias)) return false;
+  const bool unbracketed = !node.entries().empty() && node.entries().back().value.end == node.end;
+  return unbracketed ? ends_without_value(node.entries().back().value) : node.size == 0 && node.style == Style::Plain;
+}
+
+}  // namespace
 
 /// The text between the children of a flow collection. Gap 0 follows the opening bracket and gap N precedes the
 /// closing one.
@@ -56,11 +66,7 @@ void Splicer::flow_collection(const Node& old, const Node& wanted) {
     if (ahead == behind && ahead != kUnpaired && (ahead == 0) == (i == 0)) {
       writer_.copy(gaps[ahead].begin, gaps[ahead].end);
     } else {
-      // A bare `key:` or tag would swallow the comma or bracket.
-      if (i > 0 && behind != kUnpaired && children.old[behind - 1].value.size == 0 &&
-          children.old[behind - 1].value.style == Style::Plain) {
-        writer_.write(" ");
-      }
+      if (i > 0 && behind != kUnpaired && ends_without_value(children.old[behind - 1].value)) writer_.write(" ");
       if (closing ? gaps.back().has_comma : i > 0) writer_.write(",");
       const std::string_view comment = behind != kUnpaired ? gaps[behind].comment : std::string_view();
       writer_.write(comment.starts_with('#') ? " " : "");
@@ -84,12 +90,14 @@ void Splicer::flow_collection(const Node& old, const Node& wanted) {
 }
 
 void Splicer::flow_child(const Entry* old, std::size_t begin, const Entry& wanted, bool on_own_line) {
-  if (old == nullptr || !bind_key(old->key)) {
+  // A key without a colon may span lines, which one with a colon may not.
+  const bool gains_colon =
+      old != nullptr && old->key.exists() && past_colon(*old) == 0 && !stands(old->value, wanted.value);
+  if (old == nullptr || gains_colon || !bind_whole(old->key)) {
     if (wanted.key.exists()) writer_.write(spell_key(wanted.key, layout_, true) + (layout_.tight ? "" : " "));
     return writer_.write(spell_in_place(wanted.value, true, on_own_line));
   }
   writer_.copy(begin, old->value.begin);
-  if (old->key.exists() && past_colon(*old) == 0 && !stands(old->value, wanted.value)) writer_.write(" :");
   in_place(old->value, wanted.value, true, on_own_line);
 }
 

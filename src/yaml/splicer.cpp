@@ -128,17 +128,21 @@ void Splicer::bind_anchor(const Node& old, const Node& wanted) {
   if (old.has(kAnchored)) anchors_[anchor_name(old)] = wanted;
 }
 
-bool Splicer::bind_key(const Node& key) {
-  if (!key.has(kLinked)) return true;
+bool Splicer::bind_whole(const Node& node) {
+  if (!node.has(kLinked)) return true;
   // A key is held as text, but its anchor stands for the typed value.
-  Node typed = key;
-  if (key.style == Style::Plain && !key.has(kTagged)) {
-    typed.kind = resolve_plain({static_cast<const char*>(key.data), key.size});
+  Node typed = node;
+  if (node.style == Style::Plain && !node.has(kTagged)) {
+    typed.kind = resolve_plain({static_cast<const char*>(node.data), node.size});
   }
-  if (key.has(kAlias)) return stands(key, typed);
-  bind_anchor(key, typed);
-  return std::ranges::all_of(written_children(key.is_collection() ? key : Node()),
-                             [&](const Entry& child) { return bind_key(child.key) && bind_key(child.value); });
+  if (node.has(kAlias)) return stands(node, typed);
+  bind_anchor(node, typed);
+  if (!node.is_collection()) return true;
+  const auto binds = [&](const Entry& child) { return bind_whole(child.key) && bind_whole(child.value); };
+  if (std::ranges::all_of(written_children(node), binds)) return true;
+  // The anchors that were just bound will not be written after all.
+  anchors_.clear();
+  return false;
 }
 
 std::size_t Splicer::past_colon(const Entry& entry) const {
@@ -150,7 +154,8 @@ void Splicer::in_place(const Node& old, const Node& wanted, bool in_flow, bool o
   bind_anchor(old, wanted);
   if (stands(old, wanted)) return writer_.copy(old.begin, old.end);
   if (splices_as_flow(old, wanted)) return flow_collection(old, wanted);
-  if (!old.has(kLinked) && satisfies(old, wanted)) return writer_.copy(old.begin, old.end);
+  const bool copyable = old.has(kLinked) ? shared(old, wanted) && bind_whole(old) : satisfies(old, wanted);
+  if (copyable) return writer_.copy(old.begin, old.end);
 
   if (old.begin == old.end) writer_.write(" ");
   if (old.has(kAnchored)) writer_.write("&" + std::string(anchor_name(old)) + " ");

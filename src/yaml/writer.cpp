@@ -47,23 +47,33 @@ void Writer::copied_through(const Node& value) {
 void Writer::copy_trivia(std::size_t from, std::size_t to) {
   if (from >= to) return;
   end_line();
-  for (; open_ && from < to; from = lines_.next_line(from)) {
+  for (; from < to; from = lines_.next_line(from)) {
     const std::size_t first = lines_.skip_blanks(from);
     const std::size_t next = lines_.next_line(from);
     const bool blank = is_break(lines_.at(first));
-    const bool natural = from == open_->follows;
-    if (natural) open_->follows = next;
-    if (natural || (first - from < open_->indent && !(blank && open_->keeps_blank_lines))) {
+    if (open_ && from == open_->follows) {
+      open_->follows = next;
       copy(from, next);
-    } else if (!blank) {
-      out_.append(open_->indent - 1, ' ');
-      copy(first, next);
-    } else if (!open_->keeps_blank_lines) {
+    } else if (!(open_ && blank && open_->keeps_blank_lines)) {
+      if (open_ && first - from >= open_->indent) {
+        out_.append(blank ? 0 : open_->indent - 1, ' ');
+      } else {
+        copy_indentation(from, first);
+      }
       copy(first, next);
     }
     if (!blank) open_.reset();
   }
-  copy(from, to);
+}
+
+void Writer::copy_indentation(std::size_t from, std::size_t to) {
+  const std::size_t tab = lines_.between(from, to).find('\t');
+  if (tab == std::string_view::npos) return copy(from, to);
+  // Readers accept a tab here only under an unquoted scalar, so it stays only under the text that it was under.
+  std::size_t above = from;
+  while (above > 0 && (is_break(lines_.at(above - 1)) || is_blank(lines_.at(above - 1)))) --above;
+  const std::size_t context = std::max<std::size_t>(lines_.line_start(above), 1) - 1;
+  copy(from, out_.ends_with(lines_.between(context, from)) ? to : from + tab);
 }
 
 void Writer::end_line() {

@@ -25,6 +25,9 @@ std::string first_lost_line(const RandomEditor& editor, std::string_view input, 
   const std::vector<std::string_view> lines = split_lines(output);
   auto next = lines.begin();
   for (const std::string_view line : editor.untouched_lines()) {
+    // Blanks on an otherwise empty line would join a block scalar, and a tab there is only allowed in some places.
+    const bool only_blanks = !line.empty() && line.find_first_not_of(" \t") == std::string_view::npos;
+    if (only_blanks && (has_block_scalar || has_text(line, "\t"))) continue;
     const auto found = std::find(editor.moved_any() ? lines.begin() : next, lines.end(), line);
     if (found != lines.end()) {
       next = found + 1;
@@ -32,7 +35,8 @@ std::string first_lost_line(const RandomEditor& editor, std::string_view input, 
     }
     // A comment that would join a block scalar moves left, and an unterminated one gains a `-` when text follows it.
     const std::size_t first = line.find_first_not_of(' ');
-    const bool moved_left = first != std::string_view::npos && line[first] == '#' && has_text(output, line.substr(first));
+    const bool moved_left =
+        first != std::string_view::npos && line[first] == '#' && has_text(output, line.substr(first));
     const bool gained_sign = !input.ends_with('\n') && line.find_first_of("|>") != std::string_view::npos;
     if (!has_block_scalar || !(moved_left || gained_sign)) return "this line was lost: [" + std::string(line) + "]";
   }
@@ -53,7 +57,8 @@ std::string fidelity_fault(const Stream& stream, const Trial& trial) {
   for (std::size_t i = 0; i < trial.roots.size(); ++i) {
     const Document& document = stream.documents[i];
     const bool kept = shared(document.root, trial.roots[i]);
-    if (kept && trial.roots[0].exists() && !has_text(output, input.substr(document.begin, document.end - document.begin))) {
+    if (kept && trial.roots[0].exists() &&
+        !has_text(output, input.substr(document.begin, document.end - document.begin))) {
       return "a document changed without an edit";
     }
     unedited = unedited && kept;
@@ -89,7 +94,8 @@ std::string render_fault(const Stream& stream, const std::vector<Node>& roots, b
     std::vector<Document> read = parse(arena.add_source("output", output), arena).documents;
     std::erase_if(read, [](const Document& document) { return !document.root.is_set(); });
     const auto same = [](const Document& document, const Node& root) { return equal(document.root, root); };
-    return std::equal(read.begin(), read.end(), wanted.begin(), wanted.end(), same) ? "" : "the output holds other data";
+    return std::equal(read.begin(), read.end(), wanted.begin(), wanted.end(), same) ? ""
+                                                                                    : "the output holds other data";
   } catch (const Error& error) {
     return std::string("the output does not parse: ") + error.what();
   }

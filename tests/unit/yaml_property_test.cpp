@@ -6,6 +6,7 @@
 
 #include "catch.hpp"
 #include "patchset/source/local.hpp"
+#include "patchset/yaml/lines.hpp"
 #include "random_yaml.hpp"
 
 namespace patchset::yaml {
@@ -44,7 +45,18 @@ bool yaml_cpp_agrees(const std::string& text, const std::vector<Node>& roots) {
   }
 }
 
-/// Edits the text, checks the output, and says whether yaml-cpp gave a second opinion.
+/// yaml-cpp 0.7 wants the later lines of a list's scalar item to be indented past the item's anchor.
+bool has_long_anchored_item(const Node& node) {
+  const auto in_item = [](const Node& item) {
+    const bool is_long = item.is_scalar() && Lines(item.source->text()).line_end(item.begin) < item.end;
+    return (is_long && item.has(kAnchored)) || has_long_anchored_item(item);
+  };
+  return std::ranges::any_of(node.items(), in_item) ||
+         std::ranges::any_of(node.entries(), has_long_anchored_item, &Entry::value);
+}
+
+/// Edits the text and checks the output. If yaml-cpp reads the input as we do, it must read the output as we do.
+/// False when it does not read the input so, and its known quirk is not the reason.
 bool check_edits(const std::string& text, std::mt19937& random, std::size_t edits) {
   Arena arena;
   const Stream stream = parse(arena.add_source("input", text), arena);
@@ -54,8 +66,8 @@ bool check_edits(const std::string& text, std::mt19937& random, std::size_t edit
   const Trial trial = try_edits(stream, arena, random, {.edits = edits});
   INFO(trial.fault << "\noutput:\n" << trial.output.substr(0, 4000));
   CHECK(trial.fault.empty());
-  if (!trial.fault.empty() || trial.output.empty() || !yaml_cpp_agrees(text, unedited.roots)) return false;
-  CHECK(yaml_cpp_agrees(trial.output, trial.roots));
+  if (!yaml_cpp_agrees(text, unedited.roots)) return std::ranges::any_of(unedited.roots, has_long_anchored_item);
+  if (!trial.output.empty()) CHECK(yaml_cpp_agrees(trial.output, trial.roots));
   return true;
 }
 
@@ -67,15 +79,13 @@ std::size_t rounds(std::size_t usual) {
 }  // namespace
 
 TEST_CASE("random edits to random documents read back and leave other lines alone") {
-  std::size_t seconded = 0;
   const std::size_t seeds = rounds(3000);
   for (std::uint32_t seed = 0; seed < seeds; ++seed) {
     std::mt19937 random(seed);
     const std::string text = random_document(random);
     INFO("seed " << seed << ", input:\n" << text);
-    seconded += check_edits(text, random, 1 + seed % 3) ? 1 : 0;
+    CHECK(check_edits(text, random, 1 + seed % 3));
   }
-  CHECK(seconded > seeds * 8 / 10);
 }
 
 TEST_CASE("random edits to the files in $PATCHSET_CORPUS", "[.corpus]") {

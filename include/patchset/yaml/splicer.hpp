@@ -36,8 +36,8 @@ class Splicer {
   [[nodiscard]] bool stands(const Node& old, const Node& wanted) const;
   /// Notes what an anchor on `old` will mean to the aliases after it.
   void bind_anchor(const Node& old, const Node& wanted);
-  /// Binds the anchors in a key that is copied whole. False when an alias in it has lost its meaning.
-  bool bind_key(const Node& key);
+  /// Binds the anchors in a key or value that is copied whole. False when an alias in it has lost its meaning.
+  bool bind_whole(const Node& node);
   /// The offset past the colon of a map's entry; 0 when it has none, as in `? key`.
   [[nodiscard]] std::size_t past_colon(const Entry& entry) const;
 

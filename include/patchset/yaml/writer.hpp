@@ -50,6 +50,8 @@ class Writer {
     std::optional<std::size_t> unterminated{};  ///< Its header's place in the output, if it ends the source mid-line.
   };
 
+  void copy_indentation(std::size_t from, std::size_t to);
+
   Lines lines_;
   std::string_view line_break_;
   std::string out_;
