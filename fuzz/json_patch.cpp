@@ -17,9 +17,13 @@ using Op = Operation::Op;
 /// Discarded when JSON cannot hold the value.
 json to_json(const Node& node) { return json::parse(canonical_json(node), nullptr, false); }
 
-bool has_lenient_index(const patch::Pointer& pointer) {
+/// As in kustomize, an index may have a sign or leading zeros, and a `~` that escapes nothing stands for itself.
+bool is_lenient(const patch::Pointer& pointer) {
+  const std::vector<std::string_view> parts = split(pointer.written.text(), '~');
+  const auto escapes = [](std::string_view rest) { return rest.starts_with('0') || rest.starts_with('1'); };
+  if (!std::all_of(parts.begin() + 1, parts.end(), escapes)) return true;
   return std::any_of(pointer.segments.begin(), pointer.segments.end(), [](const std::string& segment) {
-    return segment.size() > 1 && (segment[0] == '-' || segment[0] == '0') &&
+    return segment.size() > 1 && segment.find_first_of("+-0") == 0 &&
            segment.find_first_not_of("0123456789", 1) == std::string::npos;
   });
 }
@@ -57,7 +61,7 @@ std::optional<json> by_the_rfc(const json& document, const Operation& operation)
 bool is_comparable(const Operation& operation) {
   const bool removes_root = (operation.op == Op::Remove && operation.path.segments.empty()) ||
                             (operation.op == Op::Move && operation.from.segments.empty());
-  return !removes_root && !has_lenient_index(operation.path) && !has_lenient_index(operation.from);
+  return !removes_root && !is_lenient(operation.path) && !is_lenient(operation.from);
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ bool contains(const Node& whole, const Node& part) {
          all_entries(part, [&](const yaml::Entry& entry) { return contains(whole[entry.key.text()], entry.value); });
 }
 
-/// For a patch without directives, the rules for maps and scalars, which are nearly RFC 7386. Lists are not looked into.
+/// For a patch without directives, the rules for maps and scalars, which are nearly RFC 7386. Lists are not looked
+/// into.
 bool follows_map_rules(const Node& old, const Node& patch, const Node& merged, int depth = 0) {
   if (!patch.exists()) return shared(old, merged);
   if (patch.is_null()) return !merged.exists();

@@ -57,8 +57,8 @@ bool fits_selector_grammar(std::string_view text) {
     const std::string part = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?";
     const std::string key = fmt::format(" *(?:{0}(?:\\.{0})*/)?{1}", part, word);
     const std::string value = fmt::format(" *(?:{})? *", word);
-    const std::string test = fmt::format(R"((?: *!{0}|{0}(?: *(?:==?|!=){1}| *[<>] *\d+| +(?:not)?in *\({1}(?:,{1})*\))?) *)",
-                                         key, value);
+    const std::string test =
+        fmt::format(R"((?: *!{0}|{0}(?: *(?:==?|!=){1}| *[<>] *\d+| +(?:not)?in *\({1}(?:,{1})*\))?) *)", key, value);
     return RE2(fmt::format(" *|{0}(?:,{0})*", test));
   }();
   std::string spaced(text);
@@ -76,7 +76,8 @@ void check_label_selector(yaml::Arena& arena, std::string_view text) {
     static const RE2 long_word(R"([-\w.]{64}|\d{19})");
     if (RE2::PartialMatch(std::string(text), long_word)) return;
   }
-  expect(requirements.has_value() == fits_selector_grammar(text), "a selector is accepted if it fits the grammar", {text});
+  expect(requirements.has_value() == fits_selector_grammar(text), "a selector is accepted if it fits the grammar",
+         {text});
 }
 
 Node make_map(yaml::Arena& arena, const Words& keys, const Words& values) {
