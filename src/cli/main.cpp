@@ -47,7 +47,10 @@ void occupy_standard_streams() {
 }
 
 int run_program(int argc, const char* const* argv) {
-  Session session{};
+  // Never destroyed: freeing a large run piece by piece, just before exit, would only take time.
+  static Session* volatile kept = nullptr;
+  kept = new Session{};
+  Session& session = *kept;
   source::Descriptor log;
   int status = kFailed;
   session.diagnostics.attempt([&] {

@@ -44,7 +44,8 @@ void reject_foreign_format(const SourceText& source) {
   constexpr std::size_t kOpening = 512;
   std::string_view text = source.text().substr(0, kOpening);
   const std::size_t start = std::min(text.size(), text.find_first_not_of(" \t\r\n\xEF\xBB\xBF"));
-  std::string opening(text.substr(start));
+  constexpr std::size_t kLongestSignature = 24;
+  std::string opening(text.substr(start, kLongestSignature));
   std::transform(opening.begin(), opening.end(), opening.begin(), [](unsigned char c) { return std::tolower(c); });
   if (opening.starts_with("version https://git-lfs")) {
     throw Error(source.locate(start), "this is a Git LFS pointer, not YAML",
