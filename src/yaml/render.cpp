@@ -32,12 +32,21 @@ bool is_intricate(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return kSigns[static_cast<unsigned char>(c)]; });
 }
 
+/// Whether an edit lies inside brackets, where commas and missing values have many spellings.
+bool edits_flow(const Node& node) {
+  if (!node.has(kEdited) || node.has(kWritten)) return false;
+  return node.style == Style::Flow || std::ranges::any_of(node.items(), edits_flow) ||
+         std::ranges::any_of(node.entries(), [](const Entry& entry) { return edits_flow(entry.value); });
+}
+
 std::string splice_checked(const Document& document, const Node& wanted, const Habits& habits, bool final_break) {
   // Reading a huge document twice would double the run. Those are ResourceLists, which programs wrote in plain style.
   constexpr std::size_t kLargestChecked = std::size_t{4} << 20U;
   const Layout layout = layout_of(document.root, habits);
   std::string text = Splicer(document, layout).splice(wanted, final_break);
-  if (text.size() <= kLargestChecked && (document.root.has(kLinked) || is_intricate(text)) && !reads_as(text, wanted)) {
+  const bool checked =
+      text.size() <= kLargestChecked && (document.root.has(kLinked) || edits_flow(wanted) || is_intricate(text));
+  if (checked && !reads_as(text, wanted)) {
     throw Error(
         document.root.where(), "this document cannot be edited without changing what the rest of it means",
         "rewrite its unusual YAML (explicit keys, Unicode line separators) in plain style, and please report this");
@@ -88,17 +97,22 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
 
   if (documents.empty()) pieces_.push_back(stream.source->text());
   std::size_t next_changed = 0;
+  bool any_kept = false;
   bool drop_marker = false;  // A stream that did not open with `---` does not come to.
   for (std::size_t i = 0; i < documents.size(); ++i) {
     if (!roots[i].exists()) {
-      pieces_.push_back(i == 0 ? file_header(lines, documents[0]) : std::string_view());
+      // Without a `...`, a scalar before the removed document would take in a directive after it.
+      const bool before_directive = any_kept && lines.at(documents[i].end) == '%';
+      const std::string_view end_marker = lines.line_break(0) == "\r\n" ? "...\r\n" : "...\n";
+      pieces_.push_back(i == 0 ? file_header(lines, documents[0]) : before_directive ? end_marker : "");
       drop_marker = drop_marker || (i == 0 && !documents[0].marked);
       continue;
     }
+    any_kept = true;
     const bool is_changed = next_changed < changed.size() && changed[next_changed] == i;
     std::string_view text = is_changed ? spliced_[next_changed++] : lines.between(documents[i].begin, documents[i].end);
-    if (const Lines own(text);
-        std::exchange(drop_marker, false) && own.is_marker(0) && is_break(own.at(own.skip_blanks(3)))) {
+    if (const Lines own(text); std::exchange(drop_marker, false) && own.is_marker(0) &&
+                               is_break(own.at(own.skip_blanks(3))) && own.at(own.skip_trivia(3)) != '.') {
       text.remove_prefix(own.next_line(0));
     }
     pieces_.push_back(text);

@@ -91,3 +91,10 @@ def test_the_origin_of_an_inline_file_is_only_a_label(ws):
     ws.write("web.yaml", WEB)
     ws.write("set.yaml", patch_set(patches=[{"files": [{"origin": "web.yaml", "text": SCALE}]}]))
     assert ws.patchset("-c", "set.yaml", "-f", "web.yaml").ok().out == SCALED
+
+
+def test_deleting_a_document_leaves_the_markers_that_the_others_need(ws):
+    ws.write("p.yaml", resource("ConfigMap", "a", **{"$patch": "delete"}))
+    gone = resource("ConfigMap", "a")
+    assert ws.patchset("-p", "p.yaml", stdin=gone + "---\n# c\n...\n").ok().out == "---\n# c\n...\n"
+    assert ws.patchset("-p", "p.yaml", stdin=f"text\n---\n{gone}...\n%YAML 1.1\n---\nb: 1\n").ok().out == "text\n...\n%YAML 1.1\n---\nb: 1\n"
