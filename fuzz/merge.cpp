@@ -55,6 +55,15 @@ bool follows_map_rules(const Node& old, const Node& patch, const Node& merged, i
   return merged.is_map() && all_entries(old, follows) && all_entries(patch, follows) && all_entries(merged, follows);
 }
 
+/// Whether a null lies inside a field of a list's element. If that field is the merge key, dropping the null changes it.
+bool has_null_deep_in_element(const Node& node, int below_element = -1) {
+  const auto clean_entry = [&](const yaml::Entry& entry) {
+    return !has_null_deep_in_element(entry.value, below_element < 0 ? -1 : below_element + 1);
+  };
+  const auto clean_item = [&](const Node& item) { return !has_null_deep_in_element(item, below_element + 1); };
+  return (node.is_null() && below_element > 1) || !all_entries(node, clean_entry) || !all_items(node, clean_item);
+}
+
 class MergeCheck {
  public:
   MergeCheck(const yaml::Stream& stream, const patch::Options& options, yaml::Arena& arena)
@@ -81,6 +90,7 @@ class MergeCheck {
 
     if (patch::find_directive(patch_).exists()) return;
     check(!overwrite || follows_map_rules(old_, patch_, merged_), "maps merge key by key");
+    if (has_null_deep_in_element(patch_)) return;
     // A list that is added may have elements without their key, which cannot be merged a second time.
     const std::optional<Node> again = try_merge(merged_);
     check(!again || equal(*again, merged_), "merging again changes nothing");

@@ -6,6 +6,22 @@
 #include "random_yaml.hpp"
 
 namespace patchset::yaml {
+namespace {
+
+bool has_line_above(const Lines& lines, std::size_t line) { return lines.before_break(line) != line; }
+
+/// The line on which a child starts. Its dash or `?` may stand alone, above `first`.
+std::size_t first_line(const Lines& lines, const Node& parent, const Node& first) {
+  const std::size_t own = lines.line_start(first.begin);
+  for (std::size_t above = own; above > parent.begin && lines.opens_line(first.begin);) {
+    above = lines.line_start(lines.before_break(above));
+    const char opening = lines.at(lines.skip_blanks(above));
+    if (opening != '#' && !is_break(opening)) return parent.is_list() || opening == '?' ? above : own;
+  }
+  return own;
+}
+
+}  // namespace
 
 std::vector<std::string_view> split_lines(std::string_view text) {
   const Lines lines(text);
@@ -48,16 +64,9 @@ void RandomEditor::touch_child(const Node& parent, const Entry& child) {
   if (first.source != &source_ || first.has(kInherited)) return;
   const Lines lines(source_.text());
   const auto opening = [&](std::size_t line) { return lines.at(lines.skip_blanks(line)); };
-  std::size_t from = lines.line_start(first.begin);
-  // A dash or `?` may stand alone, further up.
-  for (std::size_t above = from; above > parent.begin && lines.opens_line(first.begin);) {
-    above = lines.line_start(lines.before_break(above));
-    if (opening(above) == '#' || is_break(opening(above))) continue;
-    if (parent.is_list() || opening(above) == '?') from = above;
-    break;
-  }
+  std::size_t from = first_line(lines, parent, first);
   const std::size_t column = lines.skip_blanks(from) - from;
-  while (from > kBom.size() && opening(lines.line_start(lines.before_break(from))) == '#') {
+  while (has_line_above(lines, from) && opening(lines.line_start(lines.before_break(from))) == '#') {
     from = lines.line_start(lines.before_break(from));
   }
   std::size_t to = child.value.source == &source_ ? child.value.end : first.end;
@@ -147,7 +156,7 @@ Node RandomEditor::edit_children(const Node& node, const Node& key, bool in_sour
       // The brackets stand on the line of the key, `:` or dash, which may be further up.
       std::size_t line = lines.line_start(key.begin);
       const auto is_trivia = [&] { return lines.skip_trivia(line) >= std::min<std::size_t>(key.begin, node.begin); };
-      while (line > kBom.size() && is_trivia() && same_origin(key, node))
+      while (has_line_above(lines, line) && is_trivia() && same_origin(key, node))
         line = lines.line_start(lines.before_break(line));
       touch(line, node.end);
     }
@@ -157,7 +166,9 @@ Node RandomEditor::edit_children(const Node& node, const Node& key, bool in_sour
       if (node.style == Style::Flow) touch(node.begin, node.end);
       for (const Entry& child : before) {
         const Node& first = node.is_map() ? child.key : child.value;
-        if (first.source == &source_ && !first.has(kInherited)) touch(first.begin, first.begin);
+        if (first.source != &source_ || first.has(kInherited)) continue;
+        const std::size_t line = first_line(lines, node, first);
+        touch(line, line);
       }
     }
     if (node.has(kMergeKey)) touch(node.begin, node.begin);
