@@ -150,6 +150,7 @@ class YamlReader {
               .style = style_of(scalar.style),
               .flags = static_cast<std::uint16_t>(scalar.tag != nullptr ? kTagged : 0)};
     node.kind = kind_of(value, node.style, view(scalar.tag));
+    if (node.has(kTagged) && view(scalar.tag) == "tag:yaml.org,2002:binary") node.flags |= kBinary;
     if (node.style == Style::Literal || node.style == Style::Folded) trim_block_scalar(node, value);
     if (const Node* key = node.begin == node.end ? builder_.pending_key() : nullptr) {
       // libyaml puts a missing value at the next token. Ours is after its colon, or after a key that has none.

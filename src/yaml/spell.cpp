@@ -54,11 +54,6 @@ std::string spell_json_scalar(const Node& node) {
   return text;
 }
 
-/// The tag that changes what a string means.
-bool is_binary(const Node& node) {
-  return node.has(kTagged) && node.source->text().substr(node.begin).starts_with("!!binary");
-}
-
 }  // namespace
 
 std::string quoted(std::string_view text) {
@@ -100,7 +95,7 @@ std::string spell(const Node& node, const Layout& layout, bool in_flow) {
   }
   if (layout.json) return spell_json_scalar(node);
   if (!node.is_string()) return node.is_set() ? std::string(node.text()) : "null";
-  return (is_binary(node) ? "!!binary " : "") + spell_string(node, in_flow);
+  return (node.has(kBinary) ? "!!binary " : "") + spell_string(node, in_flow);
 }
 
 std::string canonical_json(const Node& node) {

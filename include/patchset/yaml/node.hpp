@@ -27,6 +27,7 @@ enum Flag : std::uint16_t {
   kStandIn = 1U << 9U,    ///< A list element that takes over the place and comment of the one it replaced.
   kYielding = 1U << 10U,  ///< A value that does not count as set for a patch that only fills gaps.
   kMoved = 1U << 11U,     ///< A value of the resource's own that a JSON patch put elsewhere.
+  kBinary = 1U << 12U,    ///< Tagged `!!binary`, the one tag that changes what a string means.
 };
 
 struct Entry;
