@@ -55,7 +55,8 @@ bool follows_map_rules(const Node& old, const Node& patch, const Node& merged, i
   return merged.is_map() && all_entries(old, follows) && all_entries(patch, follows) && all_entries(merged, follows);
 }
 
-/// Whether a null lies inside a field of a list's element. If that field is the merge key, dropping the null changes it.
+/// Whether a null lies inside a field of a list's element. If that field is the merge key, dropping the null changes
+/// it.
 bool has_null_deep_in_element(const Node& node, int below_element = -1) {
   const auto clean_entry = [&](const yaml::Entry& entry) {
     return !has_null_deep_in_element(entry.value, below_element < 0 ? -1 : below_element + 1);

@@ -13,7 +13,8 @@ bool has_line_above(const Lines& lines, std::size_t line) { return lines.before_
 /// The line on which a child starts. Its dash or `?` may stand alone, above `first`.
 std::size_t first_line(const Lines& lines, const Node& parent, const Node& first) {
   const std::size_t own = lines.line_start(first.begin);
-  for (std::size_t above = own; above > parent.begin && lines.opens_line(first.begin);) {
+  for (std::size_t above = own;
+       above > parent.begin && has_line_above(lines, above) && lines.opens_line(first.begin);) {
     above = lines.line_start(lines.before_break(above));
     const char opening = lines.at(lines.skip_blanks(above));
     if (opening != '#' && !is_break(opening)) return parent.is_list() || opening == '?' ? above : own;

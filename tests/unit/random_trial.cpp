@@ -1,3 +1,5 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "patchset/diag/diagnostic.hpp"
@@ -17,6 +19,12 @@ bool has_collection_as_key(const Node& node) {
   const std::span entries(node.entries().data(), node.entries().size() + (node.has(kMergeKey) ? 1 : 0));
   return std::any_of(node.items().begin(), node.items().end(), has_collection_as_key) ||
          std::any_of(entries.begin(), entries.end(), in_entry);
+}
+
+/// Whether an edit could bring a key to the top that makes the text look like a web page or a Git LFS pointer.
+bool may_come_to_look_foreign(std::string_view text) {
+  static const RE2 opening("(?i)<[a-z!?]|git-lfs", RE2::Latin1);
+  return RE2::PartialMatch(std::string(text), opening);
 }
 
 /// A line that was not kept, or nothing. Lines are compared without their breaks, which are checked apart.
@@ -84,7 +92,8 @@ std::string render_fault(const Stream& stream, const std::vector<Node>& roots, b
   try {
     output = Rendered(stream, roots, final_break).str();
   } catch (const Error& error) {
-    const bool is_due = is_exotic(stream) || has_text(error.what(), "JSON has no way");
+    const bool is_due = is_exotic(stream) || may_come_to_look_foreign(stream.source->text()) ||
+                        has_text(error.what(), "JSON has no way");
     return is_due ? "" : std::string("refused: ") + error.what();
   }
   std::vector<Node> wanted = roots;
@@ -97,6 +106,7 @@ std::string render_fault(const Stream& stream, const std::vector<Node>& roots, b
     return std::equal(read.begin(), read.end(), wanted.begin(), wanted.end(), same) ? ""
                                                                                     : "the output holds other data";
   } catch (const Error& error) {
+    if (has_text(error.what(), "LFS pointer") || has_text(error.what(), "XML page")) return "";
     return std::string("the output does not parse: ") + error.what();
   }
 }

@@ -98,6 +98,7 @@ TEST_CASE("an edit through an anchor or alias changes only the addressed place")
       {merged, "- {op: replace, path: /b/k, value: 2}", "a: &x {k: 1, m: 1}\nb:\n  <<: *x\n  k: 2\n"},
       {merged, "- {op: remove, path: /b/k}", "a: &x {k: 1, m: 1}\nb:\n  m: 1\n"},
       {"b: &x 2\n&x a: *x\n", kSetA, "b: &x 2\n&x a: 2\n"},
+      {"a: &x !!binary aGk=\nb: *x\n", kRemoveA, "b: !!binary aGk=\n"},
       {"[1, &x c: d, *x]\n", "- {op: remove, path: /0}", "[&x c: d, *x]\n"},
   });
 }
@@ -115,6 +116,7 @@ TEST_CASE("rare syntax can be edited") {
   check_cases({
       {"{a, b}\n", kSetA, "{a: 2, b}\n"},
       {"{a\n b, c: 1}\n", "- {op: replace, path: /a b, value: 2}", "{a b: 2, c: 1}\n"},
+      {"a: |\n  x\n  y\uFEFF\n", kSetA, "a: 2\n"},
       {"? a\nb: 1\n", kSetA, "a: 2\nb: 1\n"},
       {"[a: , b]\n", "- {op: remove, path: /1}", "[a: ]\n"},
       {"a: 1\n \t\nb: 1\n", kRemoveA, " \nb: 1\n"},

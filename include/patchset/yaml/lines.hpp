@@ -63,7 +63,8 @@ class Lines {
   /// Whether only blanks come before `position` on its line.
   [[nodiscard]] bool opens_line(std::size_t position) const {
     position = skip_blanks_back(position);
-    return position == 0 || is_break(text_[position - 1]) || text_.substr(0, position).ends_with(kBom);
+    if (text_.substr(0, position).ends_with(kBom)) position -= kBom.size();
+    return position == 0 || is_break(text_[position - 1]);
   }
   /// The comment that directly follows `position` on its line, with the blanks before it; or nothing.
   [[nodiscard]] std::string_view comment_after(std::size_t position) const {
