@@ -128,6 +128,8 @@ TEST_CASE("a removed document leaves the file's header and the other documents")
   CHECK(after_removing("# licence\n\n# about a\na: 1\n---\nb: 1\n", 0) == "# licence\n\nb: 1\n");
   CHECK(after_removing("---\na: 1\n---\nb: 1\n", 0) == "---\nb: 1\n");
   CHECK(after_removing("a: 1\n---\n# about b\nb: 1\n---\nc: 1\n", 1) == "a: 1\n---\nc: 1\n");
+  CHECK(after_removing("a: 1\n---\n# blank\n...\n", 0) == "---\n# blank\n...\n");
+  CHECK(after_removing("a\n---\nb: 1\n...\n%YAML 1.1\n---\nc: 1\n", 1) == "a\n...\n%YAML 1.1\n---\nc: 1\n");
 }
 
 TEST_CASE("an edit that would change other data is refused") {
