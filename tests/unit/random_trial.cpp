@@ -82,7 +82,9 @@ std::string fidelity_fault(const Stream& stream, const Trial& trial) {
 
 bool is_exotic(const Stream& stream) {
   const std::string_view text = stream.source->text();
-  return has_text(text, "\xC2\x85") || has_text(text, "\xE2\x80\xA8") || has_text(text, "\xE2\x80\xA9") ||
+  static const RE2 lone_dash(R"([\s,?:\[{]-[,\]}])", RE2::Latin1);
+  return RE2::PartialMatch(std::string(text), lone_dash) || has_text(text, "\xC2\x85") ||
+         has_text(text, "\xE2\x80\xA8") || has_text(text, "\xE2\x80\xA9") ||
          text.find(kBom, 1) != std::string_view::npos ||
          std::any_of(stream.documents.begin(), stream.documents.end(),
                      [](const Document& document) { return has_collection_as_key(document.root); });
