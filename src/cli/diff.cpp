@@ -33,15 +33,10 @@ std::string diff_of_file(Session& session, const EditedFile& edited, const Palet
     alignments.push_back({stream.documents[i].begin, offset});
   }
 
-  const std::span<const krm::Resource> resources = session.input.resources(edited.file);
-  const bool kinds_change = std::ranges::any_of(resources, [](const krm::Resource& each) {
-    return krm::Identity::of(each.original).is_secret() != each.id.is_secret();
-  });
-  std::vector<ByteRange> new_secrets;
-  if (kinds_change || text.find("Secret") != std::string::npos || text.find("stringData") != std::string::npos) {
-    yaml::Arena scratch;
-    new_secrets = secret_ranges(yaml::parse(scratch.add_source("", text), scratch), kinds_change);
-  }
+  const Secrets secrets(session.input.resources(edited.file));
+  yaml::Arena scratch;
+  const std::vector<ByteRange> new_secrets =
+      secrets.any() ? secrets.ranges(yaml::parse(scratch.add_source("", text), scratch)) : std::vector<ByteRange>();
   if (stream.source->encoding() != Encoding::Utf8) {
     session.diagnostics.info({.file = stream.source->name()},
                              "this file is UTF-16 and its diff is UTF-8, so `patch` cannot apply it", "use --in-place");
@@ -49,8 +44,7 @@ std::string diff_of_file(Session& session, const EditedFile& edited, const Palet
   const std::string name = edited.file.path.empty() ? "stdin" : path_for_patch(edited.file.path);
   return paint(Colour::Bold, "--- " + header_name("a/" + name)) + "\n" +
          paint(Colour::Bold, "+++ " + (removed ? "/dev/null" : header_name("b/" + name))) + "\n" +
-         unified_hunks({stream.source->text(), secret_ranges(stream, kinds_change)}, {text, new_secrets}, alignments,
-                       paint);
+         unified_hunks({stream.source->text(), secrets.ranges(stream)}, {text, new_secrets}, alignments, paint);
 }
 
 }  // namespace

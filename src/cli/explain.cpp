@@ -87,7 +87,7 @@ Explanation explain_resource(Session& session, std::size_t position) {
   Explanation explanation{resource.id.ref(), resource.original.where()};
   const auto report = session.outcome.reports.find(position);
   if (report == session.outcome.reports.end()) return explanation;
-  const bool secret = resource.any_name([](const krm::Name& name) { return name.kind == "Secret"; });
+  const Secrets secrets({&resource, 1});
   FieldOwners owners;
   for (const engine::Application& application : report->second.applications) {
     const auto credit = [&](const Node& place) {
@@ -102,7 +102,7 @@ Explanation explain_resource(Session& session, std::size_t position) {
       Change change = report->second.changes[i];
       for (Node* value : {&change.before, &change.after}) {
         if (change.op == Change::Op::Reorder) *value = element_names(session.arena, *value);
-        if (secret) *value = masked(session.arena, *value, change.path);
+        *value = secrets.masked(session.arena, *value, change.path);
         if (change.path.empty()) *value = {};
       }
       explanation.changes.push_back({change, credit(change.cause), owners.take(change, i, application.first)});

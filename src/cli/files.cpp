@@ -46,7 +46,7 @@ std::string real_path(const std::string& path) {
   return real;
 }
 
-std::vector<FoundFile> find_manifests(std::span<const std::string> paths) {
+std::vector<FoundFile> find_manifests(std::span<const std::string> paths, bool may_be_empty) {
   std::vector<FoundFile> files;
   std::set<std::string> seen;
   for (const std::string& path : paths) {
@@ -59,7 +59,8 @@ std::vector<FoundFile> find_manifests(std::span<const std::string> paths) {
     } else {
       names.push_back(path);
     }
-    if (names.empty()) throw Error({.file = path}, "this directory has no .yaml, .yml or .json file", "check the path");
+    if (names.empty() && !may_be_empty)
+      throw Error({.file = path}, "this directory has no .yaml, .yml or .json file", "check the path");
     for (const std::string& name : names) {
       // A pipe, as from process substitution, has no path but the one given.
       const std::string real = fs::is_fifo(status) ? fs::absolute(name).string() : real_path(name);

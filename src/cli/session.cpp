@@ -41,7 +41,8 @@ void Session::read_input() {
                 "check the command before patchset in the pipe, or name files with -f");
   }
   std::size_t total = 0;
-  for (const FoundFile& file : find_manifests(arguments.filenames)) {
+  // An earlier run may have deleted the last file.
+  for (const FoundFile& file : find_manifests(arguments.filenames, settings().edits_files)) {
     diagnostics.attempt([&] {
       std::string bytes = source::read_file(file.name, kMaxInputBytes);
       total += bytes.size();

@@ -19,7 +19,7 @@ std::string redact_urls(std::string_view text) {
 }
 
 bool may_hold_secret(std::string_view text) {
-  static const RE2 secret(R"(kind\W+Secret|stringData|["'\s]/data\b)", RE2::Latin1);
+  static const RE2 secret(R"((?i)kind\W+Secret|stringData|["'\s]/data\b|(?:path|from)\W+data\b)", RE2::Latin1);
   static const RE2 data(R"((?:^|\W|\\n)data\\?["']?\s*:)", RE2::Latin1);
   const re2::StringPiece piece(text.data(), text.size());
   return RE2::PartialMatch(piece, secret) ||

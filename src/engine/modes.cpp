@@ -7,10 +7,11 @@
 #include <utility>
 
 #include "patchset/krm/annotations.hpp"
-#include "patchset/patch/diff.hpp"
+
 #include "patchset/patch/directives.hpp"
-#include "patchset/record/address.hpp"
+
 #include "patchset/record/digest.hpp"
+#include "patchset/record/upkeep.hpp"
 
 namespace patchset::engine {
 namespace {
@@ -21,38 +22,7 @@ std::string hold_of(const match::Selector& selector, const krm::Resource& resour
   return record::digest(selector.describe() + "\n" + selector.facts(resource));
 }
 
-/// A move, or a removal by index, would take something else if it ran on its own result.
-bool runs_only_once(const patch::Operation& operation) {
-  using Op = patch::Operation::Op;
-  const std::vector<std::string>& path = operation.path.segments;
-  const bool by_index = !path.empty() && path.back().find_first_not_of("-0123456789") == std::string::npos;
-  return operation.op == Op::Move || (operation.op == Op::Remove && by_index);
-}
-
-/// `patch` without the operations that an earlier version has spent. All of that kind are added to `now_spent`.
-Patch without_spent(Patch patch, std::vector<std::string>& spent, std::vector<std::string>& now_spent) {
-  std::erase_if(patch.operations, [&](const patch::Operation& operation) {
-    if (!runs_only_once(operation)) return false;
-    const auto earlier = std::ranges::find(spent, now_spent.emplace_back(record::digest_of(operation.written)));
-    if (earlier == spent.end()) return false;
-    spent.erase(earlier);
-    return true;
-  });
-  return patch;
-}
-
 }  // namespace
-
-std::string version_of(std::span<const Patch* const> patches) {
-  std::string parts;
-  yaml::Arena scratch;
-  for (const Patch* patch : patches) {
-    const Node options = patch->entry->written["options"];
-    parts += record::digest_of(patch->is_json() ? patch->document : krm::hide_bookkeeping(scratch, patch->document));
-    if (options.size > 0 && options.is_map()) parts += record::digest_of(options);
-  }
-  return record::digest(parts);
-}
 
 Modes::Modes(const config::PatchSet& patch_set, Applier& applier) : name_(patch_set.name), applier_(applier) {
   const bool has_modes =
@@ -110,8 +80,7 @@ void Modes::run_entry(const config::Entry& entry, const std::vector<Patch>& patc
   const std::string name(entry.name);
   const Remembered remembered{name, name, entry.mode.value_or(config::Mode::ApplyOnce), version_of(all), entry.written};
 
-  // A resource that holds the record but is no longer found counts as the match of a patch that found nothing.
-  std::size_t strays = 0;
+  std::vector<std::size_t> strays;
   for (const std::size_t position : claim(name)) {
     const record::Applied& earlier = *applied(position, name);
     std::vector<const Patch*>& own = bound[position];
@@ -120,28 +89,65 @@ void Modes::run_entry(const config::Entry& entry, const std::vector<Patch>& patc
     std::ranges::copy_if(all, std::back_inserter(own), [&](const Patch* patch) {
       return std::ranges::find(found, patch) != found.end() || still_bound(position, earlier, *patch);
     });
-    strays += own.empty() ? 1 : 0;
+    if (own.empty()) strays.push_back(position);
     for (const Patch* patch : own) std::erase(unmatched, patch);
   }
-  if (strays == 0) std::ranges::for_each(unmatched, [&](const Patch* patch) { applier_.report_no_match(*patch); });
+  report_unmatched(unmatched, strays, remembered);
 
   for (const auto& [position, own] : bound) {
-    reconcile(position, remembered, own);
+    // Which of the entry's documents a resource is bound to is part of its version.
+    Remembered for_this = remembered;
+    if (own.size() != all.size()) for_this.version = record::digest(remembered.version + version_of(own));
+    reconcile(position, for_this, own);
     if (remembered.mode != config::Mode::ApplyAlways || applied(position, name) == nullptr) continue;
     for (const Patch* patch : own) held_[position].bound_by[name].push_back(&patch->selector);
   }
 }
 
+/// A resource that holds the record but is no longer found counts as the match of a patch that found nothing.
+void Modes::report_unmatched(std::span<const Patch* const> unmatched, std::span<const std::size_t> strays,
+                             const Remembered& entry) {
+  for (const Patch* patch : unmatched) {
+    const bool literal = patch->selector.form == match::Selector::Form::Literal;
+    const auto stray = std::ranges::find_if(strays, [&](std::size_t position) {
+      return !literal || patch->selector.identity.kind.matches(applier_.resources[position].id.kind);
+    });
+    if (stray == strays.end()) {
+      applier_.report_no_match(*patch);
+    } else if (literal && entry.mode == config::Mode::ApplyAlways &&
+               patch->options.on_no_match != patch::OnNoMatch::Ignore) {
+      applier_.report(*stray,
+                      {Severity::Warning, patch->document["metadata"]["name"].where(),
+                       fmt::format("{} now names {}, which is not there, so this resource loses what it created",
+                                   entry.label, patch->selector.describe()),
+                       "check both names; the next run will fail to find it"});
+    }
+  }
+}
+
 void Modes::reconcile(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches) {
   const record::Applied* earlier = applied(position, entry.key);
-  const bool once = entry.mode == config::Mode::ApplyOnce;
-  if (earlier == nullptr || (!once && (patches.empty() || earlier->version != entry.version))) {
-    return applier_.attempt(position, [&] { reapply(position, entry, patches); });
-  }
+  const bool outdated = earlier != nullptr && entry.mode == config::Mode::ApplyAlways &&
+                        (patches.empty() || earlier->version != entry.version);
+  applier_.attempt(position, [&] {
+    (earlier == nullptr || outdated) ? reapply(position, entry, patches) : leave_applied(position, entry, patches);
+  });
+  if (applied(position, entry.key) != nullptr) held_[position].left[entry.key] = applier_.resources[position].root;
+}
+
+void Modes::leave_applied(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches) {
   if (patches.empty()) return;
-  const bool changed = earlier->version != entry.version;
-  applier_.skip(position, patches[0]->document, entry.label,
-                changed ? "an earlier version was applied (ApplyOnce)" : "this version is already applied");
+  record::Applied& earlier = *applied(position, entry.key);
+  const krm::Resource& resource = applier_.resources[position];
+  const Node visible = krm::hide_bookkeeping(applier_.arena, resource.root);
+  const Node reasserted = record::reassert(resource.original, visible, earlier.marks, applier_.arena);
+  const bool changed = earlier.version != entry.version;
+  if (yaml::shared(visible, reasserted)) {
+    applier_.skip(position, patches[0]->document, entry.label,
+                  changed ? "an earlier version was applied (ApplyOnce)" : "this version is already applied");
+  } else {
+    applier_.commit(position, visible, reasserted, patches, entry.label, patches[0]->document);
+  }
   if (!changed) return;
   applier_.report(
       position, {Severity::Info, patches[0]->document.where(),
@@ -149,93 +155,25 @@ void Modes::reconcile(std::size_t position, const Remembered& entry, std::span<c
                  "use ApplyAlways to follow changes"});
 }
 
-bool Modes::respects_hand_edit(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches,
-                               const record::Reverted& reverted) {
-  for (const Patch* patch : patches) {
-    for (const patch::Pointer& pointer : patch->options.unless_set.value_or(std::vector<patch::Pointer>())) {
-      const auto edited_there = [&](const record::Spot& spot) { return pointer.overlaps(spot.path); };
-      const auto extended_there = [&](const record::Spot& spot) {
-        return edited_there(spot) && spot.path.size() >= pointer.segments.size();
-      };
-      if (!pointer.resolve(applier_.resources[position].root).is_set()) continue;
-      if (std::ranges::none_of(reverted.edited, edited_there) &&
-          std::ranges::none_of(reverted.extended, extended_there))
-        continue;
-      const std::string why = fmt::format("{} was edited by hand (unlessSet)", pointer.written.text());
-      applier_.skip(position, patch->document, entry.label, why);
-      applier_.report(position, {Severity::Info, patch->document.where(),
-                                 fmt::format("{} leaves it alone, since {}", entry.label, why),
-                                 fmt::format("remove {} to take the shared value again", pointer.written.text())});
-      return true;
-    }
-  }
-  return false;
-}
-
-void Modes::warn_of_overwritten_edits(std::size_t position, const Remembered& entry, const record::Reverted& reverted,
-                                      const Node& before, const Node& after) {
-  record::Locator locator;
-  for (const record::Spot& spot : reverted.edited) {
-    const Node now = locator.resolve(after, spot.addresses);
-    if (!now.exists() || yaml::equal(now, locator.resolve(before, spot.addresses))) continue;
-    applier_.report(position, {Severity::Warning, (now.source != nullptr ? now : entry.written).where(),
-                               fmt::format("{} was edited by hand, and the new version of {} overwrites it",
-                                           yaml::to_string(spot.path), entry.label),
-                               "to keep such edits, use the option unlessSet or `overwrite: false`"});
-  }
-}
-
 void Modes::reapply(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches) {
-  yaml::Arena& arena = applier_.arena;
-  const record::Applied* known = applied(position, entry.key);
-  record::Applied earlier = known != nullptr ? *known : record::Applied();
-  const Node before = krm::hide_bookkeeping(arena, applier_.resources[position].root);
-  const record::Reverted reverted = record::revert(before, earlier.marks, arena);
-  if (respects_hand_edit(position, entry, patches, reverted)) return;
-
-  record::Applied now{.version = entry.version};
-  std::vector<const Patch*> used;
-  Node after = reverted.root;
-  for (const Patch* patch : patches) {
-    if (!after.exists()) break;
-    if (const patch::Pointer* set = Applier::reason_to_skip(after, *patch)) {
-      applier_.skip(position, patch->document, entry.label, fmt::format("{} is set (unlessSet)", set->written.text()));
-      continue;
-    }
-    after = applier_.transform(position, after, without_spent(*patch, earlier.spent, now.spent));
-    used.push_back(patch);
-  }
-  if (used.empty() && known == nullptr) return;
-
-  if (after.exists()) {
-    const std::vector<patch::ListRule> rules = list_rules(used);
-    now.marks = record::mark_changes(
-        after, patch::diff(reverted.root, after, {applier_.catalog(), rules}, patch::Detail::EveryLeaf));
-    std::vector<record::Spot> abandoned;
-    after = record::settle(after, reverted.overwritten, now.marks, abandoned, arena);
-    if (krm::annotations(after).size == 0 && krm::annotations(before).size > 0)
-      after = krm::set_annotations(arena, after, {});
-    warn_of_overwritten_edits(position, entry, reverted, before, after);
-    for (const record::Spot& spot : abandoned) {
-      applier_.report(position,
-                      {Severity::Warning, entry.written.where(),
-                       fmt::format("{} no longer sets {}, which it had overwritten; that value stays", entry.label,
-                                   yaml::to_string(spot.path)),
-                       "records hold no values, so restore the earlier one from version control if it is wanted"});
-    }
-  }
-  applier_.commit(position, before, after, used, entry.label, used.empty() ? entry.written : used[0]->document);
+  const record::Applied* earlier = applied(position, entry.key);
+  Upgrade upgrade(applier_, position, entry, patches, earlier != nullptr ? *earlier : record::Applied());
+  if (upgrade.yields_to_hand_edit()) return;
+  std::optional<record::Applied> now = upgrade.run();
+  if (!now && earlier == nullptr) return;
 
   Held& held = held_[position];
   held.changed = true;
-  for (const auto& [set, entries] : held.record) {
-    for (const auto& [key, other] : entries) record::share_containers(now.marks, other.marks);
-  }
-  if (used.empty()) {
+  if (!now) {
     held.record[name_].erase(entry.key);
-  } else {
-    held.record[name_][entry.key] = std::move(now);
+    return applier_.report(position,
+                           {Severity::Info, entry.written.where(),
+                            fmt::format("{} no longer applies, so what it created is taken out", entry.label)});
   }
+  for (const auto& [set, entries] : held.record) {
+    for (const auto& [key, other] : entries) record::share_containers(now->marks, other.marks);
+  }
+  held.record[name_][entry.key] = std::move(*now);
 }
 
 void Modes::update_holds(std::size_t position, Held& held) {
@@ -267,6 +205,9 @@ void Modes::finish() {
            "record"});
     }
     update_holds(position, held);
+    for (const auto& [key, left] : held.left) {
+      held.changed = record::track(left, resource.root, held.record[name_][key].marks) || held.changed;
+    }
     if (held.changed)
       resource.root = krm::set_annotation(applier_.arena, resource.root, krm::kApplied, record::encode(held.record));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include "patchset/engine/fragments.hpp"
 #include "patchset/krm/annotations.hpp"
@@ -50,9 +51,10 @@ void validate_changes(const Outcome& outcome, Applier& applier) {
   for (const auto& [position, report] : outcome.reports) {
     const krm::Resource& resource = applier.resources[position];
     if (resource.deleted() || report.changes.empty()) continue;
-    for (Diagnostic& finding : schema::validate(applier.catalog(), resource.root, report.changes)) {
-      applier.report(position, std::move(finding));
-    }
+    std::vector<Diagnostic> findings = schema::validate(applier.catalog(), resource.root, report.changes);
+    std::ranges::stable_sort(findings, {},
+                             [](const Diagnostic& each) { return std::tie(each.where.file, each.where.line); });
+    for (Diagnostic& finding : findings) applier.report(position, std::move(finding));
   }
 }
 

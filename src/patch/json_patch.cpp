@@ -73,7 +73,8 @@ class OperationRunner {
     if (!value.exists()) throw missing(root, operation_.from);
     if (operation_.op == Op::Copy) return edit(root, path, 0, Op::Add, admit(value));
     if (operation_.from.segments == path.segments) return root;
-    return edit(edit(root, operation_.from, 0, Op::Remove, {}), path, 0, Op::Add, admit(value).with(yaml::kMoved));
+    return edit(edit(root, operation_.from, 0, Op::Remove, {}), path, 0, Op::Add,
+                value.has(yaml::kWritten) ? admit(value) : admit(value).with(yaml::kMoved));
   }
 
  private:

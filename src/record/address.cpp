@@ -1,5 +1,6 @@
 #include "patchset/record/address.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "patchset/krm/annotations.hpp"
@@ -49,7 +50,10 @@ std::string Locator::address(const yaml::Node& parent, const yaml::Step& step, b
     std::string keyed = element_address(step.element, form);
     if (table(parent, form).at(keyed).size() == 1) return keyed;
   }
-  return added ? element_address(step.element, "*") : "#" + std::to_string(step.index);
+  if (!added) return "#" + std::to_string(step.index);
+  const std::string by_value = element_address(step.element, "*");
+  const std::vector<std::size_t>& equals = table(parent, "*").at(by_value);
+  return by_value + std::string(equals.end() - std::upper_bound(equals.begin(), equals.end(), step.index), '\'');
 }
 
 std::size_t Locator::find(const yaml::Node& parent, std::string_view address) {

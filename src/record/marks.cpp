@@ -47,8 +47,7 @@ void mark_change(Mark& root, const Node& result, const Change& change, Locator& 
     if (step.in_list && !last && mark->children.contains(locator.address(node, step, true)) &&
         locator.address(node, step, true).starts_with('*'))
       return;
-    std::string address = locator.address(node, step, last && state == State::Created);
-    while (last && address.starts_with('*') && mark->children.contains(address)) address += '\'';
+    const std::string address = locator.address(node, step, last && state == State::Created);
     mark->digest.clear();
     // A new element's key fields come and go with it.
     if (last && !step.in_list && is_creation(*mark) && change.path.size() > 1) {
@@ -59,6 +58,12 @@ void mark_change(Mark& root, const Node& result, const Change& change, Locator& 
     node = step.in_list ? step.element : node[step.key];
   }
   *mark = {state, digest_of(change.after)};
+}
+
+/// For messages, which show an element by its name if it has one.
+yaml::Step element_step(std::size_t index, const Node& element) {
+  static constexpr std::string_view kName = "name";
+  return {.in_list = true, .index = index, .element = element, .keys = {&kName, element[kName].is_set() ? 1U : 0U}};
 }
 
 class Reverter {
@@ -80,9 +85,7 @@ class Reverter {
       if (address.starts_with('.')) {
         here_.path.push_back({.key = arena_.keep(std::string_view(address).substr(1))});
       } else {
-        static constexpr std::string_view kName = "name";
-        here_.path.push_back(
-            {.in_list = true, .index = old.exists() ? position : parent.size, .element = old, .keys = {&kName, 1}});
+        here_.path.push_back(element_step(old.exists() ? position : parent.size, old));
       }
       if (old.exists()) {
         rebuilt[position] = revert_node(old, child);
@@ -114,7 +117,17 @@ class Reverter {
       return std::ranges::find(keys, entry.key.text()) != keys.end();
     };
     if (rest.items().empty() && std::ranges::all_of(rest.entries(), is_key)) return gone;
-    result_.extended.push_back(here_);
+    result_.remnants.push_back(here_);
+    for (std::size_t i = 0; i < rest.size; ++i) {
+      if (rest.is_map() && is_key(rest.entries()[i])) continue;
+      const yaml::Step step =
+          rest.is_map() ? yaml::Step{.key = rest.entries()[i].key.text()} : element_step(i, rest.items()[i]);
+      const std::string address = locator_.address(rest, step, !rest.items().empty() && !step.element["name"].is_set());
+      if (mark.children.contains(address)) continue;
+      Spot& spot = result_.added.emplace_back(here_);
+      spot.path.push_back(step);
+      spot.addresses.push_back(address);
+    }
     return rest;
   }
 

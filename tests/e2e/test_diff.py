@@ -73,6 +73,11 @@ stringData:
   kept: hunter7
 """
 SECRET_PATCHES = [
+    {"target": {}, "patch": "- {op: copy, from: /stringData/kept, path: /metadata/annotations/copy}"},
+    {"target": {}, "patch": "- {op: move, from: /data, path: /dat}"},
+    {"target": {}, "patch": "- {op: add, path: data/a, value: hunter8}"},
+    {"patch": resource("Secret", "db", stringdata={"a": "hunter8"})},
+    {"patch": resource("Secret", "db", stringData={"new": {"hunter8": 1}})},
     {"patch": resource("Secret", "db", data={"a": "hunter8", "b": None}, stringData={"pem": "hunter9\nhunter10\n"})},
     {"patch": resource("Secret", "db", stringData={"new": "hunter8"}), "name": "n", "mode": "ApplyAlways"},
     {"patch": resource("Secret", "db", stringData=None)},
@@ -97,3 +102,10 @@ def test_secret_values_never_appear(ws, entry):
         result = ws.patchset(*command, "-c", "set.yaml", stdin=SECRET)
         assert result.out + result.err
         assert "hunter" not in result.out + result.err and "1234567" not in result.out + result.err
+
+
+def test_a_secret_nested_in_another_resource_is_masked_too(ws):
+    ws.write("p.yaml", widget(objects=[{"kind": "Secret", "data": {"a": "hunter2"}}]))
+    for command in ("diff", "explain"):
+        shown = ws.patchset(command, "-p", "p.yaml", stdin=widget(objects=[{"kind": "Secret", "data": {"a": "hunter1"}}])).out
+        assert "***" in shown and "hunter" not in shown

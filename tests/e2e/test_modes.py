@@ -196,3 +196,94 @@ def test_a_stored_record_of_format_1_is_still_understood(ws):
     [document] = ws.patchset("-c", stored / "second.yaml", stdin=applied).docs
     del document["metadata"]["annotations"]
     assert [document] == documents((stored / "taken-back.yaml").read_text())
+
+
+def pod(**spec):
+    return resource("Deployment", "web", "apps/v1", spec={"template": {"spec": spec}})
+
+
+def test_an_element_keeps_its_comments_and_place_in_a_new_version(ws):
+    def version(value):
+        return always(pod(containers=[{"name": "app", "env": [{"name": "A", "value": value}]}]), options={"listOrder": "resource"})
+
+    repo = Repo(ws, WEB)
+    repo.run(version("one"))
+    repo.edit("        - name: A\n          value: one\n", "        # Above.\n        - name: A # beside\n          value: one\n        - {name: U, value: $(A)}\n")
+    expected = repo.text[repo.text.index("spec:"):].replace("value: one", "value: two")
+    assert repo.run(version("two"), strict=True) == ""
+    assert repo.text.endswith(expected)
+
+
+def test_a_new_version_decides_the_order_of_its_own_elements(ws):
+    def version(*names):
+        return always(pod(initContainers=[{"name": name} for name in names]))
+
+    repo = Repo(ws, pod(initContainers=[{"name": "mine"}]))
+    repo.run(version("a", "b"))
+    repo.run(version("b", "new", "a"))
+    assert [each["name"] for each in repo.spec["template"]["spec"]["initContainers"]] == ["b", "new", "a", "mine"]
+
+
+@pytest.mark.parametrize("entry", [always, once])
+def test_an_entry_keeps_winning_over_an_earlier_patch_without_a_mode(ws, entry):
+    repo = Repo(ws, widget())
+    repo.run({"patch": widget(size=2, gone=None)}, entry(widget(size=5, gone={"a": 1})))
+    assert repo.spec == {"size": 5, "gone": {"a": 1}}
+
+
+@pytest.mark.parametrize("later", [{"patch": widget(deep={"size": 2})}, always(widget(deep={"size": 2}), name="later")])
+def test_a_later_patch_keeps_winning_and_is_no_edit_by_hand(ws, later):
+    repo = Repo(ws, widget())
+    for more in (1, 2):
+        first = always(widget(deep={"size": 1, "more": more}), options={"unlessSet": ["/spec/deep"]})
+        assert repo.run(first, later, strict=True) == ""
+        assert repo.spec == {"deep": {"size": 2, "more": more}}
+
+
+@pytest.mark.parametrize("second", [widget(deep=None), widget(deep={"$patch": "replace"}), widget(deep={"a": None, "mine": None})])
+def test_a_new_version_cannot_delete_an_edit_by_hand(ws, second):
+    repo = Repo(ws, widget())
+    repo.run(always(widget(deep={"a": "one", "b": "one"})))
+    repo.edit("a: one", "a: edited\n    mine: added")
+    assert "so it stays" in repo.run(always(second))
+    assert repo.spec == {"deep": {"a": "edited", "mine": "added"}}
+
+
+def test_a_json_patch_does_not_add_an_extended_element_twice(ws):
+    def version(image):
+        return always(f"- {{op: add, path: /spec/template/spec/containers/-, value: {{name: s, image: {image}}}}}", target={})
+
+    repo = Repo(ws, WEB)
+    repo.run(version("s1"))
+    repo.edit("image: s1", "image: s1\n        tty: true")
+    assert repo.run(version("s2")) == ""
+    assert repo.spec["template"]["spec"]["containers"][1:] == [{"name": "s", "image": "s2", "tty": True}]
+    assert "edited by hand stays" in repo.run(always(pod()))
+
+
+@pytest.mark.parametrize("first, second, spec", [
+    ("[{op: add, path: /spec/t, value: 5}, {op: move, from: /spec/t, path: /spec/x}]", "[{op: add, path: /spec/t, value: 6}, {op: move, from: /spec/t, path: /spec/x}]", {"args": ["a", "b"], "x": 6}),
+    ("[{op: add, path: /spec/args/0, value: b}]", "[{op: add, path: /spec/x, value: 1}]", {"args": ["a", "b"], "x": 1}),
+    ("[{op: test, path: /spec/args/0, value: a}, {op: remove, path: /spec/args/0}]",
+     "[{op: test, path: /spec/args/0, value: a}, {op: remove, path: /spec/args/0}, {op: add, path: /spec/x, value: 1}]", {"args": ["b"], "x": 1})])
+def test_json_versions_in_turn_give_the_second_alone(ws, first, second, spec):
+    repo = Repo(ws, widget(args=["a", "b"]))
+    repo.run(always(first, target={}))
+    repo.run(always(second, target={}))
+    assert repo.spec == spec
+
+
+def test_a_misspelt_name_in_a_new_version_is_not_silent(ws):
+    ws.write("set.yaml", patch_set(patches=[always(widget(size=1))]))
+    applied = ws.patchset("-c", "set.yaml", stdin=widget()).ok().out
+    ws.write("set.yaml", patch_set(patches=[always(widget("x", size=1) + "---\n" + resource("ConfigMap", "tpyo"))]))
+    ws.patchset("-c", "set.yaml", stdin=applied).refused("warning: Widget/w: shared now names Widget/x", "error: no resource matches ConfigMap/tpyo")
+
+
+def test_a_resource_that_leaves_one_of_an_entrys_documents_loses_that_ones_values(ws):
+    repo = Repo(ws, widget())
+    entry = always(widget("*", a=1) + "---\n" + widget("w*", b=1))
+    repo.run(entry)
+    repo.edit("name: w", "name: x")
+    repo.run(entry)
+    assert repo.spec == {"a": 1}

@@ -13,8 +13,8 @@ struct FoundFile {
 };
 
 /// The files, and the YAML and JSON files anywhere below the directories, each once and in name order.
-/// Throws Error for a path that is missing or has none.
-[[nodiscard]] std::vector<FoundFile> find_manifests(std::span<const std::string> paths);
+/// Throws Error for a path that is missing, or has none unless it `may_be_empty`.
+[[nodiscard]] std::vector<FoundFile> find_manifests(std::span<const std::string> paths, bool may_be_empty);
 
 /// The directory of a config file; the working directory when the config is a pipe.
 [[nodiscard]] std::string directory_of_config(const std::string& path);

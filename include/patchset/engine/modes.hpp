@@ -8,22 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "patchset/engine/applier.hpp"
-#include "patchset/record/record.hpp"
+#include "patchset/engine/upgrade.hpp"
 
 namespace patchset::engine {
-
-/// An entry of `patches` with a mode, or the documents of one fragment.
-struct Remembered {
-  std::string key;    ///< In the record.
-  std::string label;  ///< In messages.
-  config::Mode mode = config::Mode::ApplyOnce;
-  std::string version{};  ///< See `version_of`.
-  yaml::Node written{};
-};
-
-/// A digest of the patches' data and options.
-[[nodiscard]] std::string version_of(std::span<const Patch* const> patches);
 
 class Modes {
  public:
@@ -48,15 +35,16 @@ class Modes {
     bool changed = false;
     /// By entry, the selectors that bound this resource in this run.
     std::map<std::string, std::vector<const match::Selector*>> bound_by;
+    /// By entry, the resource as that left it in this run.
+    std::map<std::string, yaml::Node> left;
   };
 
   [[nodiscard]] record::Applied* applied(std::size_t position, const std::string& key);
   [[nodiscard]] bool still_bound(std::size_t position, const record::Applied& earlier, const Patch& patch);
   void reapply(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches);
-  [[nodiscard]] bool respects_hand_edit(std::size_t position, const Remembered& entry,
-                                        std::span<const Patch* const> patches, const record::Reverted& reverted);
-  void warn_of_overwritten_edits(std::size_t position, const Remembered& entry, const record::Reverted& reverted,
-                                 const yaml::Node& before, const yaml::Node& after);
+  void leave_applied(std::size_t position, const Remembered& entry, std::span<const Patch* const> patches);
+  void report_unmatched(std::span<const Patch* const> unmatched, std::span<const std::size_t> strays,
+                        const Remembered& entry);
   void update_holds(std::size_t position, Held& held);
 
   std::string name_;

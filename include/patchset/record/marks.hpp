@@ -41,7 +41,8 @@ struct Reverted {
   yaml::Node root;                  ///< Without what the entry created; what it overwrote is flagged kYielding.
   std::vector<Spot> overwritten{};  ///< Still as the entry left them.
   std::vector<Spot> edited{};       ///< Changed or removed by someone else since, and left so.
-  std::vector<Spot> extended{};     ///< Containers that the entry created and someone else has added to.
+  std::vector<Spot> added{};        ///< Put by someone else into a container that the entry created.
+  std::vector<Spot> remnants{};     ///< Containers that it created, and that stay for the sake of those two.
 };
 
 [[nodiscard]] Reverted revert(const yaml::Node& root, const Mark& marks, yaml::Arena& arena);

@@ -1,0 +1,198 @@
+#include "patchset/engine/upgrade.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "patchset/krm/annotations.hpp"
+#include "patchset/patch/diff.hpp"
+#include "patchset/patch/directives.hpp"
+#include "patchset/patch/realign.hpp"
+#include "patchset/record/address.hpp"
+#include "patchset/record/digest.hpp"
+#include "patchset/record/upkeep.hpp"
+
+namespace patchset::engine {
+namespace {
+
+using yaml::Node;
+using Op = patch::Operation::Op;
+
+/// Whether the operation would do something else on its own result: a move of the resource's own value, a removal by
+/// index, or a test of what the patch goes on to change.
+bool runs_only_once(const patch::Operation& operation, std::span<const patch::Operation> all, const Node& root) {
+  const std::vector<std::string>& path = operation.path.segments;
+  if (operation.op == Op::Move) return operation.from.resolve(root).exists();
+  if (operation.op == Op::Remove)
+    return !path.empty() && path.back().find_first_not_of("-0123456789") == std::string::npos;
+  return operation.op == Op::Test && std::ranges::any_of(all, [&](const patch::Operation& other) {
+           const std::vector<std::string>& changed = (other.op == Op::Move ? other.from : other.path).segments;
+           return other.op != Op::Test && changed.size() <= path.size() &&
+                  std::equal(changed.begin(), changed.end(), path.begin());
+         });
+}
+
+bool sets_order(const Node& node) {
+  return std::ranges::any_of(node.items(), sets_order) ||
+         std::ranges::any_of(node.entries(), [](const yaml::Entry& entry) {
+           return entry.key.text().starts_with(patch::kSetElementOrder) || sets_order(entry.value);
+         });
+}
+
+bool is_keyed_element(const record::Spot& spot) { return spot.addresses.back().starts_with('['); }
+
+bool is_marked(const record::Mark& root, std::span<const std::string> addresses) {
+  if (addresses.empty()) return true;
+  const auto child = root.children.find(addresses.front());
+  return child != root.children.end() && is_marked(child->second, addresses.subspan(1));
+}
+
+}  // namespace
+
+std::string version_of(std::span<const Patch* const> patches) {
+  std::string parts;
+  yaml::Arena scratch;
+  for (const Patch* patch : patches) {
+    const Node options = patch->entry->written["options"];
+    parts += record::digest_of(patch->is_json() ? patch->document : krm::hide_bookkeeping(scratch, patch->document));
+    if (!options.entries().empty()) parts += record::digest_of(options);
+  }
+  return record::digest(parts);
+}
+
+Upgrade::Upgrade(Applier& applier, std::size_t position, const Remembered& entry, std::span<const Patch* const> patches,
+                 record::Applied earlier)
+    : applier_(applier),
+      position_(position),
+      entry_(entry),
+      patches_(patches),
+      earlier_(std::move(earlier)),
+      now_{.version = entry.version},
+      before_(krm::hide_bookkeeping(applier.arena, applier.resources[position].root)),
+      reverted_(record::revert(before_, earlier_.marks, applier.arena)) {}
+
+void Upgrade::warn(const Node& place, std::string message, std::string hint) {
+  const Node& placed = place.source != nullptr ? place : entry_.written;
+  applier_.report(position_, {Severity::Warning, placed.where(), std::move(message), std::move(hint)});
+}
+
+bool Upgrade::yields_to_hand_edit() {
+  for (const Patch* patch : patches_) {
+    for (const patch::Pointer& pointer : patch->options.unless_set.value_or(std::vector<patch::Pointer>())) {
+      const auto edited_there = [&](const record::Spot& spot) { return pointer.overlaps(spot.path); };
+      const auto added_there = [&](const record::Spot& spot) {
+        return edited_there(spot) && spot.path.size() > pointer.segments.size();
+      };
+      if (!pointer.resolve(before_).is_set()) continue;
+      if (std::ranges::none_of(reverted_.edited, edited_there) && std::ranges::none_of(reverted_.added, added_there))
+        continue;
+      const std::string why = fmt::format("{} was edited by hand (unlessSet)", pointer.written.text());
+      applier_.skip(position_, patch->document, entry_.label, why);
+      applier_.report(position_, {Severity::Info, patch->document.where(),
+                                  fmt::format("{} leaves it alone, since {}", entry_.label, why),
+                                  fmt::format("remove {} to take the shared value again", pointer.written.text())});
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A JSON patch would add its element a second time beside what is left of the first, so that is set aside.
+Node Upgrade::baseline() const {
+  Node root = reverted_.root;
+  if (std::ranges::none_of(patches_, &Patch::is_json)) return root;
+  for (const record::Spot& spot : reverted_.remnants) {
+    if (is_keyed_element(spot)) root = record::put_at(root, spot.addresses, {}, {}, applier_.arena);
+  }
+  return root;
+}
+
+Patch Upgrade::without_spent(Patch patch, const Node& root) {
+  const std::vector<patch::Operation> all = std::exchange(patch.operations, {});
+  for (const patch::Operation& operation : all) {
+    if (operation.op != Op::Move && operation.op != Op::Remove && operation.op != Op::Test) {
+      patch.operations.push_back(operation);
+      continue;
+    }
+    const std::string digest = record::digest_of(operation.written);
+    const auto spent = std::ranges::find(earlier_.spent, digest);
+    if (spent != earlier_.spent.end() || runs_only_once(operation, all, root)) now_.spent.push_back(digest);
+    if (spent == earlier_.spent.end()) {
+      patch.operations.push_back(operation);
+    } else {
+      earlier_.spent.erase(spent);
+    }
+  }
+  return patch;
+}
+
+Node Upgrade::keep_hand_edits(Node after) {
+  record::Locator locator;
+  const bool set_aside =
+      std::ranges::any_of(patches_, &Patch::is_json) && std::ranges::any_of(reverted_.remnants, is_keyed_element);
+  for (const std::vector<record::Spot>* spots : {&reverted_.edited, &reverted_.added}) {
+    for (const record::Spot& spot : *spots) {
+      const Node theirs = locator.resolve(reverted_.root, spot.addresses);
+      const Node now = locator.resolve(after, spot.addresses);
+      const std::string field = yaml::to_string(spot.path);
+      if (theirs.exists() && !now.exists()) {
+        after = record::put_at(after, spot.addresses, theirs, reverted_.root, applier_.arena);
+        if (set_aside) continue;
+        warn({}, fmt::format("{} was edited by hand, so it stays though {} now removes it", field, entry_.label),
+             "remove it by hand if it is not wanted");
+      } else if (spots == &reverted_.edited && now.exists() && !yaml::equal(now, theirs)) {
+        warn(now, fmt::format("{} was edited by hand, and the new version of {} overwrites it", field, entry_.label),
+             "to keep such edits, use the option unlessSet or `overwrite: false`");
+      }
+    }
+  }
+  for (const record::Spot& spot : reverted_.remnants) {
+    if (!is_keyed_element(spot) || is_marked(now_.marks, spot.addresses)) continue;
+    warn({},
+         fmt::format("{} no longer sets {}; the part of it that was edited by hand stays", entry_.label,
+                     yaml::to_string(spot.path)),
+         "complete that element or remove it");
+  }
+  return after;
+}
+
+std::optional<record::Applied> Upgrade::run() {
+  yaml::Arena& arena = applier_.arena;
+  const Node base = baseline();
+  std::vector<const Patch*> used;
+  Node after = base;
+  for (const Patch* patch : patches_) {
+    if (!after.exists()) break;
+    if (const patch::Pointer* set = Applier::reason_to_skip(after, *patch)) {
+      applier_.skip(position_, patch->document, entry_.label,
+                    fmt::format("{} is set (unlessSet)", set->written.text()));
+      continue;
+    }
+    after = applier_.transform(position_, after, without_spent(*patch, after));
+    used.push_back(patch);
+  }
+  if (used.empty() && earlier_.version.empty()) return std::nullopt;
+
+  if (after.exists()) {
+    const std::vector<patch::ListRule> rules = list_rules(used);
+    const patch::Guide guide{applier_.catalog(), rules};
+    now_.marks = record::mark_changes(after, patch::diff(base, after, guide, patch::Detail::EveryLeaf));
+    std::vector<record::Spot> abandoned;
+    after = keep_hand_edits(record::settle(after, reverted_.overwritten, now_.marks, abandoned, arena));
+    if (krm::annotations(after).size == 0 && krm::annotations(before_).size > 0)
+      after = krm::set_annotations(arena, after, {});
+    const bool keep_places = std::ranges::none_of(used, [](const Patch* each) { return sets_order(each->body); });
+    if (!earlier_.version.empty()) after = patch::realign(before_, after, guide, keep_places, arena);
+    for (const record::Spot& spot : abandoned) {
+      warn({},
+           fmt::format("{} no longer sets {}, which it had overwritten; that value stays", entry_.label,
+                       yaml::to_string(spot.path)),
+           "records hold no values, so restore the earlier one from version control if it is wanted");
+    }
+  }
+  applier_.commit(position_, before_, after, used, entry_.label, used.empty() ? entry_.written : used[0]->document);
+  return used.empty() ? std::nullopt : std::optional(std::move(now_));
+}
+
+}  // namespace patchset::engine
