@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdlib>
 
 #include "patchset/diag/diagnostic.hpp"
@@ -102,6 +103,11 @@ void check_combination(const Arguments& arguments) {
   const bool takes_input = arguments.command != Command::Update && arguments.command != Command::Bundle;
   if (arguments.in_place && arguments.command != Command::Filter) {
     throw Error({}, "--in-place does not go with a subcommand", "run `patchset -i -f PATH` to write the changes");
+  }
+  const auto is_log = [&](const std::string& path) { return !path.empty() && path == arguments.log_file; };
+  if (is_log(arguments.config) || std::ranges::any_of(arguments.filenames, is_log) ||
+      std::ranges::any_of(arguments.patch_files, is_log)) {
+    throw Error({}, "--log-file would overwrite the input " + arguments.log_file, "give it another path");
   }
   if (arguments.in_place && arguments.filenames.empty()) throw Error({}, "--in-place needs files", "name them with -f");
   if (!takes_input && arguments.config.empty())

@@ -57,6 +57,9 @@ class Bundler {
         const std::string_view rest = origin.substr(settings_.root.size());
         if (rest.starts_with('/') || settings_.root.ends_with('/')) origin = rest.substr(rest.find_first_not_of('/'));
       }
+      // The query of a download is often its credential, under any name.
+      if (origin.find("://") != std::string_view::npos && file.path.empty())
+        origin = origin.substr(0, origin.find('?'));
       const Node named = yaml::set(arena_, {}, "origin", yaml::make_string(arena_, origin));
       files.push_back(yaml::set(arena_, named, "text", yaml::make_string(arena_, text.text())));
     }

@@ -30,7 +30,9 @@ void walk(const fs::path& directory, std::vector<std::string>& found) {
   std::sort(children.begin(), children.end());
   for (const fs::path& child : children) {
     if (!fs::is_directory(child, fault)) {
-      if (source::is_manifest_name(child.filename().string())) found.push_back(child);
+      // The last two are read for the patch files that they name.
+      const std::string name = child.filename();
+      if (source::is_manifest_name(name) || name == "Kptfile" || name == "Kustomization") found.push_back(child);
     } else if (child.filename() != ".git" && !fs::is_symlink(child, fault)) {
       walk(child, found);
     }

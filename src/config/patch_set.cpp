@@ -27,10 +27,22 @@ match::Bounds decode_bounds(const Section& owner, const Node& written) {
           return match::Pattern::exact(krm::kNoNamespace);
         return value.exists() ? match::Pattern::glob(value.text()) : match::Pattern();
       };
+      if (section["group"].text().find('/') != std::string_view::npos) {
+        throw Error(section["group"].where(), "a group has no /, so this pattern matches nothing",
+                    "give the version a field of its own");
+      }
+      if (section["kind"].text().find('.') != std::string_view::npos) {
+        throw Error(section["kind"].where(), "a kind has no dot, so this pattern matches nothing",
+                    "allow and deny take globs: write * for any characters");
+      }
       all.push_back({glob("group"), glob("version"), glob("kind"), glob("name"), glob("namespace")});
     }
     return all;
   };
+  if (written["allow"].is_null()) {
+    throw Error(written["allow"].where(), "allow has no value",
+                "remove it to allow everything, or write [] to allow nothing");
+  }
   return {owner["allow"].exists(), patterns("allow"), patterns("deny"), written};
 }
 
@@ -41,10 +53,11 @@ Repository decode_repository(const Node& node) {
                         .ref = section.scalar("ref").text(),
                         .bounds = decode_bounds(section, node),
                         .written = node};
-  // kustomize turns 1.10 into 1.1 before we see it, and that may well be another tag.
-  if (const Node ref = section["ref"]; ref.kind == yaml::Kind::Float && ref.where().line == 0) {
+  // kustomize turns 1.10 into 1.1 and 2.0 into 2 before we see them, and those may well be other tags.
+  const Node ref = section["ref"];
+  if (ref.text().ends_with("T00:00:00Z") || (ref.exists() && !ref.is_string() && ref.where().line == 0)) {
     throw Error(ref.where(),
-                fmt::format("the ref {} arrived as a number, which may not be what was written", ref.text()),
+                fmt::format("the ref {} was not quoted, so it may not have arrived as it was written", ref.text()),
                 "quote it");
   }
   if (!section["pin"].exists()) return repository;

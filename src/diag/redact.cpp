@@ -11,8 +11,9 @@ std::string redact_urls(std::string_view text) {
   static const RE2 slashed(R"((://)[^\s/@:\[]*:[0-9]*[^\s/0-9@][^\s@]*@)", RE2::Latin1);
   static const RE2 any_password(R"((//)[^\s/:]*:[^\s/]*@)", RE2::Latin1);
   static const RE2 token_as_user(R"((?i)((?:https?|ftps?)://)[^\s/]*@)", RE2::Latin1);
-  static const RE2 query(R"((?i)([?&][\w-]*(?:token|key|secret|password|sig|signature|credential|auth)=)[^\s&#"']+)",
-                         RE2::Latin1);
+  static const RE2 query(
+      R"((?i)([?&][\w-]*(?:token|key|secret|password|sig|signature|credential|auth|jwt|code|pass|pwd)=)[^\s&#"']+)",
+      RE2::Latin1);
   for (const RE2* userinfo : {&any_password, &token_as_user, &slashed}) RE2::GlobalReplace(&result, *userinfo, "\\1");
   RE2::GlobalReplace(&result, query, "\\1***");
   return result;

@@ -56,6 +56,16 @@ Node apply_json(const Node& visible, const Patch& patch, yaml::Arena& arena) {
   return !had.is_set() && now.is_map() && now.size == 0 ? with_annotations(after, had) : after;
 }
 
+/// kubectl applies the `items` of any object as resources of their own, and they would pass every bound.
+void reject_smuggled_items(const Node& before, const Node& after, const Node& origin) {
+  const Node items = after["items"];
+  const auto names_kind = [](const Node& item) { return item["kind"].exists(); };
+  if (!krm::is_list(after) && (yaml::shared(before["items"], items) || std::ranges::none_of(items.items(), names_kind)))
+    return;
+  throw Error(origin.where(), "the patch turns it into a list of resources",
+              "a patch cannot create resources; list them in the input instead");
+}
+
 /// The part of a patch behind a change that left no written node to say so, such as a removal.
 Node find_cause(const yaml::Change& change, std::span<const Patch* const> patches, const Node& origin) {
   Node cause = origin;
@@ -208,6 +218,7 @@ void Applier::commit(std::size_t position, const Node& before, const Node& after
   krm::Resource& resource = resources[position];
   const krm::Identity id = after.exists() ? krm::Identity::of(after) : resource.id;
   if (id != resource.id) check_new_identity(position, after, patches, origin);
+  reject_smuggled_items(before, after, origin);
 
   std::vector<yaml::Change> changes = patch::diff(before, after, {scopes_.catalog, list_rules(patches)});
   bool touches_metadata = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "patchset/krm/annotations.hpp"
 #include "patchset/source/select.hpp"
@@ -23,12 +24,22 @@ bool is_our_config_map(const Node& document) {
          runs_patchset(krm::annotations(document)["config.kubernetes.io/function"]);
 }
 
+/// A config from `--config`, or from kpt's `--fn-config`, says nothing of its place, so its content must tell.
+bool is_the_config(const Node& item, const Node& config) {
+  if (!krm::file_path(config).empty()) return krm::file_path(item) == krm::file_path(config);
+  return std::ranges::all_of(config.entries(), [&](const yaml::Entry& entry) {
+    return entry.key.text() == "metadata" || yaml::equal(entry.value, item[entry.key.text()]);
+  });
+}
+
 /// The local paths that a document names as patches, fragments, schemas or configs. It is read leniently: it may be
 /// another run's config, and faults in it are that run's to report.
 std::vector<Node> named_paths(const Node& document, std::string_view file_name) {
   const krm::Identity id = krm::Identity::of(document);
   std::vector<Node> paths;
-  const bool kustomization = krm::is_kustomization(id) || (id.kind.empty() && file_name.starts_with("kustomization."));
+  const bool kustomization =
+      krm::is_kustomization(id) ||
+      (id.kind.empty() && (file_name.starts_with("kustomization.") || file_name == "Kustomization"));
   if (id.kind == "PatchSet" || kustomization) {
     for (const char* field : {"patches", "fragments", "schemas", "patchesStrategicMerge", "patchesJson6902"}) {
       for (const Node& entry : document[field].items()) {
@@ -52,6 +63,8 @@ std::vector<Node> named_paths(const Node& document, std::string_view file_name) 
 
 FileSet::FileSet(krm::Input& input, const Node& config)
     : resources_(input.resources()), config_(config), are_items_(input.resource_list().exists()) {
+  const krm::Identity config_id = krm::Identity::of(config);
+  bool config_found = false;
   for (const krm::InputFile& file : input.files()) {
     for (std::size_t i = file.first; i < file.first + file.count && (are_items_ || !file.path.empty()); ++i) {
       const Node& item = resources_[i].original;
@@ -59,11 +72,12 @@ FileSet::FileSet(krm::Input& input, const Node& config)
       const std::string name = path.empty() ? "" : source::normalise(path).value_or("");
       if (name.empty()) continue;
       files_[name].push_back(i);
-      if (are_items_ && resources_[i].id == krm::Identity::of(config) &&
-          (path == krm::file_path(config) || krm::file_path(config).empty())) {
-        config_directory_ = directory_of(name);
-        resources_[i].role = krm::Role::Tooling;
-      }
+      if (resources_[i].id != config_id || !is_the_config(item, config)) continue;
+      resources_[i].role = krm::Role::Tooling;
+      // Of several copies, the one nearest the top.
+      const std::string_view directory = are_items_ ? directory_of(name) : "";
+      if (!std::exchange(config_found, true) || directory.size() < config_directory_.size())
+        config_directory_ = directory;
     }
   }
   for (auto& [name, positions] : files_) {
@@ -80,6 +94,11 @@ std::vector<std::string> FileSet::select(std::string_view directory, std::string
   const auto joined = source::normalise(path.starts_with('/') ? std::string(path.substr(1))
                                                               : "./" + std::string(directory).append("/").append(path));
   if (joined && files_.contains(*joined)) return {*joined};
+  if (joined && !are_items_) {
+    std::error_code not_there;
+    const std::string real = std::filesystem::canonical("/" + *joined, not_there).relative_path().string();
+    if (!not_there) return source::select(names_, real);
+  }
   return joined ? source::select(names_, *joined) : std::vector<std::string>();
 }
 

@@ -24,6 +24,16 @@ Fragments::Fragments(const config::PatchSet& patch_set, const std::vector<Patch>
     : set_name_(patch_set.name), enabled_(!patch_set.fragments.empty()) {
   for (const Patch& patch : patches) {
     const krm::Identity id = krm::Identity::of(patch.document);
+    if (id.name.find_first_of("/,") != std::string_view::npos) {
+      diagnostics.error(patch.document["metadata"]["name"].where(),
+                        fmt::format("no resource could ask for the fragment {}", id.name),
+                        "leave / and , out of its name");
+    }
+    if (patch.options.allow_name_change.value_or(false)) {
+      diagnostics.error(patch.document.where(),
+                        fmt::format("allowNameChange would rename every user of the fragment to {}", id.name),
+                        "remove the option");
+    }
     std::vector<const Patch*>& namesakes = library_[id.name];
     for (const Patch* other : namesakes) {
       const bool same_kind = other->document["kind"].text() == id.kind;

@@ -42,6 +42,9 @@ void prepare_json(Patch& patch, Purpose purpose, yaml::Arena& arena) {
 void prepare_merge(Patch& patch, yaml::Arena& arena) {
   patch.options = patch.options.over(config::document_options(patch.document, arena));
   patch.body = krm::set_annotation(arena, krm::hide_bookkeeping(arena, patch.document), krm::kOptions, "");
+  // On a file in a package, this says that the patch itself is not to be deployed.
+  if (!krm::file_path(patch.document).empty())
+    patch.body = krm::set_annotation(arena, patch.body, "config.kubernetes.io/local-config", "");
   if (patch.entry->target) patch.body = with_text_labels(patch.body, arena);
   const krm::Identity id = krm::Identity::of(patch.document);
   if (patch.options.may_rename() && (match::is_glob(id.name) || match::is_glob(id.kind))) {

@@ -22,9 +22,9 @@ std::string_view either(const Node& root, std::string_view key, std::string_view
 }  // namespace
 
 bool is_bookkeeping(std::string_view key) {
-  return key.starts_with("internal.config.kubernetes.io/") || key == "config.kubernetes.io/index" ||
-         key == "config.kubernetes.io/path" || key == "config.k8s.io/id" || key == "kustomize.config.k8s.io/id" ||
-         key == kApplied;
+  return key.starts_with("internal.config.kubernetes.io/") || key.starts_with("internal.kpt.dev/") ||
+         key == "config.kubernetes.io/index" || key == "config.kubernetes.io/path" || key == "config.k8s.io/id" ||
+         key == "kustomize.config.k8s.io/id" || key == kApplied;
 }
 
 bool is_from_build(const Node& root) { return annotations(root)["kustomize.config.k8s.io/id"].exists(); }

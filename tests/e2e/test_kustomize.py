@@ -175,3 +175,22 @@ def test_a_fault_in_a_legacy_plugins_config_is_placed_by_field(ws):
     kustomization(ws, resources=["web.yaml"], transformers=["set.yaml"])
     result = ws.run("kustomize", "build", "--enable-alpha-plugins", env={"KUSTOMIZE_PLUGIN_HOME": str(PROJECT / "fn/kustomize/plugin")})
     assert "PatchSet/prod: patches[0].paht: error: unknown field" in result.err
+
+
+@pytest.mark.parametrize("ref", ["2.0", "1.10", "010", "2024-01-01"])
+def test_a_ref_that_kustomize_has_rewritten_is_refused(ws, ref):
+    ws.write("web.yaml", WEB)
+    ws.write("set.yaml", patch_set(patches=[]) + f"repositories:\n- {{name: r, url: repo, ref: {ref}}}\n")
+    kustomization(ws, resources=["web.yaml"], transformers=["set.yaml"])
+    assert "was not quoted" in ws.kustomize_build().err
+
+
+@pytest.mark.needs("kpt")
+def test_kpt_eval_takes_the_patch_beside_its_own_config_without_its_marks(ws):
+    marks = "name: web\n  annotations: {config.kubernetes.io/local-config: 'true', internal.kpt.dev/upstream-identifier: x}"
+    ws.write("app/web.yaml", WEB)
+    for directory, replicas in (("app", "3"), ("app/sub", "9")):
+        ws.write(f"{directory}/set.yaml", patch_set(patches=[{"path": "p.yaml"}]))
+        ws.write(f"{directory}/p.yaml", SCALE.replace("3", replicas).replace("name: web", marks))
+    ws.run("kpt", "fn", "eval", "app", "--exec", "patchset", "--fn-config", "app/set.yaml").ok()
+    assert ws.read("app/web.yaml") == WEB.replace("replicas: 1", "replicas: 3")

@@ -91,7 +91,7 @@ def test_a_resource_list_cut_short_never_loses_an_item(ws):
     whole = f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}functionConfig:\n  kind: PatchSet\n  patches: []\n"
     ws.patchset(stdin=whole).ok()
     for size in range(0, len(whole) - 1, 3):
-        result = ws.patchset(stdin=whole[:size])
+        result = ws.patchset(stdin=whole[:size].encode())
         assert result.status == 2 or (result.out.startswith(whole[:size]) and "name: c1" in result.out and "warning" in result.err)
 
 
