@@ -21,12 +21,12 @@ bool reads_as(const std::string& text, const Node& wanted) {
   }
 }
 
-/// Whether the text could hold a block scalar, an anchor, a tag, an explicit key, a tab or a Unicode line break.
+/// Whether the text could hold a block scalar, an anchor, a tag, an explicit key, a tab, a Unicode line break or a BOM.
 /// Those are what can make one line change the meaning of another.
 bool is_intricate(std::string_view text) {
   static constexpr auto kSigns = [] {
     std::array<bool, 256> signs{};
-    for (const char c : std::string_view("|>&!?\t\x85\xA8\xA9")) signs[static_cast<unsigned char>(c)] = true;
+    for (const char c : std::string_view("|>&!?\t\x85\xA8\xA9\xBB")) signs[static_cast<unsigned char>(c)] = true;
     return signs;
   }();
   return std::ranges::any_of(text, [](char c) { return kSigns[static_cast<unsigned char>(c)]; });
@@ -59,6 +59,8 @@ std::string_view file_header(const Lines& lines, const Document& first) {
   std::size_t end = lines.line_start(std::min(lines.size(), kBom.size()));
   end = lines.between(0, end) == kBom ? end : 0;
   for (std::size_t line = end; line < first.root.begin; line = lines.next_line(line)) {
+    // Only JSON may be indented with tabs, and none may be left to follow.
+    if (lines.between(line, lines.skip_blanks(line)).find('\t') != std::string_view::npos) break;
     const char opening = lines.at(lines.skip_blanks(line));
     if (opening == '#') continue;
     if (is_break(opening)) {

@@ -126,6 +126,7 @@ TEST_CASE("rare syntax can be edited") {
 
 TEST_CASE("a removed document leaves the file's header and the other documents") {
   CHECK(after_removing("# licence\n\n# about a\na: 1\n---\nb: 1\n", 0) == "# licence\n\nb: 1\n");
+  CHECK(after_removing("\t\n[1]\n", 0).empty());
   CHECK(after_removing("---\na: 1\n---\nb: 1\n", 0) == "---\nb: 1\n");
   CHECK(after_removing("a: 1\n---\n# about b\nb: 1\n---\nc: 1\n", 1) == "a: 1\n---\nc: 1\n");
   CHECK(after_removing("a: 1\n---\n# blank\n...\n", 0) == "---\n# blank\n...\n");
@@ -134,6 +135,7 @@ TEST_CASE("a removed document leaves the file's header and the other documents")
 
 TEST_CASE("an edit that would change other data is refused") {
   CHECK_THROWS_AS(after_edit("b: 2\u2028a: 1\n", kRemoveA), Error);
+  CHECK_THROWS_AS(after_edit("a:\n\uFEFF -x\n", "- {op: add, path: /a, value: {k: 1}}"), Error);
   CHECK_THROWS_AS(after_edit(R"({"a": 1})", "- {op: add, path: /b, value: .inf}"), Error);
 }
 
