@@ -9,7 +9,9 @@ namespace {
 bool ends_without_value(const Node& node) {
   if (node.has(kAlias)) return false;
   const bool unbracketed = !node.entries().empty() && node.entries().back().value.end == node.end;
-  return unbracketed ? ends_without_value(node.entries().back().value) : node.size == 0 && node.style == Style::Plain;
+  if (unbracketed) return ends_without_value(node.entries().back().value);
+  return node.size == 0 && node.style == Style::Plain &&
+         (node.begin < node.end || node.source->text()[node.begin - 1] == ':');
 }
 
 }  // namespace
@@ -95,7 +97,9 @@ void Splicer::flow_child(const Entry* old, std::size_t begin, const Entry& wante
       old != nullptr && old->key.exists() && past_colon(*old) == 0 && !stands(old->value, wanted.value);
   if (old == nullptr || gains_colon || !bind_whole(old->key)) {
     if (wanted.key.exists()) writer_.write(spell_key(wanted.key, layout_, true) + (layout_.tight ? "" : " "));
-    return writer_.write(spell_in_place(wanted.value, true, on_own_line));
+    writer_.write(spell_in_place(wanted.value, true, on_own_line));
+    if (old != nullptr && lines_.at(old->value.end) == '#') writer_.write(" ");
+    return;
   }
   writer_.copy(begin, old->value.begin);
   in_place(old->value, wanted.value, true, on_own_line);

@@ -73,6 +73,9 @@ std::string Splicer::splice(const Node& wanted, bool final_break) && {
     in_place(old, wanted, false, true);
     if (is_block_scalar(old) && stands(old, wanted)) {
       copy_last_line(old, old.end, document_.end);
+    } else if (is_block_collection(old)) {
+      writer_.copy(old.end, lines_.next_line(old.end));
+      writer_.copy_trivia(lines_.next_line(old.end), document_.end);
     } else {
       writer_.copy(old.end, document_.end);
     }
