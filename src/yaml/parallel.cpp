@@ -1,5 +1,8 @@
 #include "patchset/yaml/parallel.hpp"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -8,6 +11,25 @@
 #include <vector>
 
 namespace patchset::yaml {
+
+namespace {
+
+/// The cores that this thread may use; none if the system will not say.
+cpu_set_t allowed_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_ZERO(&cores);
+  return cores;
+}
+
+/// A new thread often waits on its parent's core for longer than the whole job takes, so it is moved off it.
+void move_to_another_core(std::jthread& thread, const cpu_set_t& cores) {
+  cpu_set_t others = cores;
+  if (const int own = sched_getcpu(); own >= 0) CPU_CLR(own, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
+  pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
+}
+
+}  // namespace
 
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
   if (count == 1) return work(0);
@@ -27,9 +49,10 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work
   };
   {
     std::vector<std::jthread> helpers;
-    const std::size_t threads = std::min({count, kMostThreads, std::size_t{std::thread::hardware_concurrency()}});
+    const cpu_set_t cores = allowed_cores();
+    const std::size_t threads = std::min({count, kMostThreads, static_cast<std::size_t>(CPU_COUNT(&cores))});
     try {
-      while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
+      while (helpers.size() + 1 < threads) move_to_another_core(helpers.emplace_back(drain), cores);
     } catch (const std::system_error&) {
       drain();
     }
