@@ -1,10 +1,13 @@
 #include "patchset/cli/main.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <new>
 
 #include "patchset/cli/messages.hpp"
@@ -46,6 +49,20 @@ void occupy_standard_streams() {
   }
 }
 
+/// Growing the heaps page by page is a fifth of a run of a thousand resources. This grows them in large steps, and
+/// asks for huge pages for the first step, which a small run never gets far enough into to pay for.
+void widen_heap() {
+#ifdef __GLIBC__
+  constexpr int kStep = 8 << 20;
+  constexpr std::size_t kMoreThanIsFree = std::size_t{256} << 10U;
+  if (mallopt(M_TOP_PAD, kStep) == 0 || mallopt(M_MMAP_THRESHOLD, kStep / 2) == 0) return;
+  char* const old_end = static_cast<char*>(sbrk(0));
+  void* volatile const trigger = std::malloc(kMoreThanIsFree);
+  std::free(trigger);
+  madvise(old_end, static_cast<char*>(sbrk(0)) - old_end, MADV_HUGEPAGE);
+#endif
+}
+
 int run_program(int argc, const char* const* argv) {
   // Never destroyed: freeing a large run piece by piece, just before exit, would only take time.
   static Session* volatile kept = nullptr;
@@ -81,6 +98,7 @@ int main(int argc, const char* const* argv) noexcept {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   occupy_standard_streams();
+  widen_heap();
   try {
     return run_program(argc, argv);
   } catch (const std::bad_alloc&) {
