@@ -1,5 +1,6 @@
 """What is measured. Each scenario gets an empty directory and yields rows of the table."""
 import json
+import os
 import pathlib
 import shutil
 import subprocess
@@ -125,20 +126,26 @@ def fragments(scratch: pathlib.Path) -> Iterator[Row]:
 
 
 def under_kustomize(scratch: pathlib.Path) -> Iterator[Row]:
+    os.environ["KUSTOMIZE_PLUGIN_HOME"] = str(PROJECT / "fn/kustomize/plugin")
     directory = workload(scratch, 1000, 1000)
-    commands = []
-    for program, must_print in (("patchset", PATCHED), ("cat", "replicas: 2")):
-        shutil.copytree(directory, scratch / program)
-        (scratch / program / "set.yaml").write_text(patch_set(program, patches=[{"path": "patches.yaml"}]))
-        (scratch / program / "kustomization.yaml").write_text("resources: [resources.yaml]\ntransformers: [set.yaml]\n")
-        commands.append(Command(WITH_PLUGINS, scratch / program, must_print=must_print))
-    shutil.copytree(directory, scratch / "pipe")
-    (scratch / "pipe/kustomization.yaml").write_text("resources: [resources.yaml]\n")
-    pipe = Command(["sh", "-c", "kustomize build | patchset -p patches.yaml"], scratch / "pipe", must_print=PATCHED)
-    ours, copy, after, built_in = measure(*commands, pipe, Command(["kustomize", "build"], directory, must_print=PATCHED), rounds=3)
+
+    def route(name: str, config: str, words: list[str], must_print: str = PATCHED) -> Command:
+        shutil.copytree(directory, scratch / name)
+        (scratch / name / "set.yaml").write_text(config)
+        (scratch / name / "kustomization.yaml").write_text("resources: [resources.yaml]\n" + ("transformers: [set.yaml]\n" if config else ""))
+        return Command(words, scratch / name, must_print=must_print)
+
+    patches = [{"path": "patches.yaml"}]
+    ours, copy, legacy, pipe, built_in = measure(
+        route("exec", patch_set(patches=patches), WITH_PLUGINS),
+        route("copy", patch_set("cat"), WITH_PLUGINS, "replicas: 2"),
+        route("legacy", patch_set(patches=patches, metadata={"name": "bench"}), WITH_PLUGINS),
+        route("pipe", "", ["sh", "-c", "kustomize build | patchset -p patches.yaml"]),
+        Command(["kustomize", "build"], directory, must_print=PATCHED), rounds=7)
     yield Row("1,000 / 1,000 under `kustomize build`", "a function that only copies its input", ours.seconds, copy.seconds, 1.05)
     yield Row("the same", BUILT_IN, ours.seconds, built_in.seconds)
-    yield Row("the same, as `kustomize build \\| patchset`", BUILT_IN, after.seconds, built_in.seconds)
+    yield Row("the same, as a legacy plugin", BUILT_IN, legacy.seconds, built_in.seconds)
+    yield Row("the same, as `kustomize build \\| patchset`", BUILT_IN, pipe.seconds, built_in.seconds)
 
 
 ALL: list[Callable[[pathlib.Path], Iterator[Row]]] = [peers, large, scaling, fragments, under_kustomize]
