@@ -67,12 +67,12 @@ class Workspace:
     def read(self, name):
         return (self.dir / name).read_bytes().decode()
 
-    def run(self, *command, stdin=b"", cwd=".", env=None, **options):
+    def run(self, *command, stdin=b"", cwd=".", env=None, timeout=120, **options):
         """A None in `env` unsets that variable."""
         merged = {key: value for key, value in {**self.env, **(env or {})}.items() if value is not None}
         data = stdin if isinstance(stdin, bytes) else textwrap.dedent(stdin).encode()
         done = subprocess.run([str(word) for word in command], input=data, cwd=self.dir / cwd, env=merged,
-                              capture_output=True, timeout=120, **options)
+                              capture_output=True, timeout=timeout, **options)
         return Result(done.returncode, done.stdout, done.stderr.decode(errors="replace"))
 
     def patchset(self, *arguments, **options):

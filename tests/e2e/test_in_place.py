@@ -52,13 +52,18 @@ def test_a_write_that_fails_changes_no_file_and_leaves_nothing(ws):
 
 def test_a_kill_leaves_every_file_whole_and_the_next_run_finishes(ws):
     names = [f"w{i}" for i in range(200)]
-    for name in names:
-        ws.write(f"app/{name}.yaml", widget(name, size=1))
     ws.write("p.yaml", widget("*", size=2))
-    with subprocess.Popen([BINARY, "-p", "p.yaml", "-f", "app", "-i"], cwd=ws.dir) as process:
-        while process.poll() is None and len(os.listdir(ws.dir / "app")) == len(names):
-            pass
-        process.send_signal(signal.SIGKILL)
+
+    def killed_while_writing():
+        for name in names:
+            ws.write(f"app/{name}.yaml", widget(name, size=1))
+        with subprocess.Popen([BINARY, "-p", "p.yaml", "-f", "app", "-i"], cwd=ws.dir) as process:
+            while process.poll() is None and len(os.listdir(ws.dir / "app")) == len(names):
+                pass
+            process.kill()
+        return process.returncode == -signal.SIGKILL
+
+    assert any(killed_while_writing() for _ in range(50))
     assert all(ws.read(f"app/{name}.yaml") in (widget(name, size=1), widget(name, size=2)) for name in names)
     ws.patchset("-p", "p.yaml", "-f", "app", "-i").ok()
     assert all(ws.read(f"app/{name}.yaml") == widget(name, size=2) for name in names)

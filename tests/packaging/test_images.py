@@ -190,6 +190,16 @@ def test_fn_run_image_with_a_mount(ws):
     succeeds(fn_run_image(ws, FULL, "--mount", mount, "--", "path=prod.yaml"))
 
 
+def test_fn_run_image_without_the_network_names_the_three_cures(ws, repository, server):
+    result, text = fn_run_image(ws, FULL, "--", f"path={server.url(repository)}//prod.yaml")
+    assert result.status != 0 and text == WEB and not server.requests
+    assert [cure for cure in ("patchset bundle", "--network", "PATCHSET_CACHE") if cure not in result.err] == []
+
+
+def test_kubectl_starts_the_image(ws):
+    assert_patched(ws.run("kubectl", "kustomize", "--enable-alpha-plugins", "examples/kustomize-container").ok().out)
+
+
 def test_fn_run_image_with_a_token(ws, repository):
     with HttpServer(repository.path.parent, password="secret") as server:
         env = {"URL": f"{server.url(repository)}//prod.yaml", "GIT_USER": server.user, "GIT_TOKEN": "secret"}

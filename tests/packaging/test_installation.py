@@ -67,7 +67,7 @@ def test_tests_pass_and_say_what_they_skipped(fresh):
 def test_setup_keeps_the_ssh_service_off_and_then_has_nothing_to_do(fresh):
     fresh("scripts/setup test; test -x /usr/sbin/sshd")
     fresh("service ssh start")
-    assert "sshd" not in fresh("cat /proc/[0-9]*/comm")
+    assert "sshd" not in fresh("cat /proc/[0-9]*/comm 2>/dev/null; true")
     assert fresh("scripts/setup build") == ""
 
 
