@@ -28,7 +28,7 @@ def test_a_skipped_function_is_silent_without_the_guard_and_fails_with_it(ws, bu
     assert silent.err == "" and silent.docs[1]["spec"]["replicas"] == 1
     guarded = ws.run(*build, "--enable-alpha-plugins", "examples/migration/after")
     assert guarded.status != 0 and guarded.out == ""
-    assert block("migration.md", "did not run", "text") in guarded.err
+    assert block("migration.md", "did not run", "text").strip() in guarded.err
 
 
 @pytest.mark.parametrize("name", ["kustomization.yaml", "guard.yaml", "patchset.yaml", "guard-check.yaml"])
