@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
+from git_servers import HangingServer
 from manifests import SCALE, WEB
-from support import BINARY, PROJECT
+from support import BINARY, PROJECT, patch_set
 
 MESSAGES = PROJECT / "testdata/messages"
 CASES = sorted(path.parent.name for path in MESSAGES.glob("*/command"))
@@ -52,3 +53,13 @@ def test_a_terminal_gets_colour_unless_it_is_refused_and_usage_instead_of_a_wait
     assert "\x1b" not in on_a_terminal(ws, "diff", "-p", "p.yaml", "-f", "web.yaml", env={"NO_COLOR": "1"})[1]
     status, screen = on_a_terminal(ws, "-p", "p.yaml")
     assert status == 2 and "Usage: patchset" in screen
+
+
+def test_a_slow_fetch_shows_progress_on_a_terminal_only(ws):
+    ws.write("web.yaml", WEB)
+    arguments = ("-c", "set.yaml", "-f", "web.yaml", "--timeout", "2")
+    with HangingServer() as server:
+        ws.write("set.yaml", patch_set(repositories=[{"name": "platform", "url": server.url()}],
+                                       patches=[{"repository": "platform", "path": "p.yaml"}]))
+        assert "fetching platform ...\r\x1b[K" in on_a_terminal(ws, *arguments)[1]
+        assert "\r" not in ws.patchset(*arguments).refused("timed out").err
