@@ -28,10 +28,10 @@ def test_the_log_file_may_not_be_an_input(ws):
 
 def test_in_place_leaves_configs_and_the_files_that_they_name(ws):
     kptfile = resource("Kptfile", "app", "kpt.dev/v1", pipeline={"mutators": [{"exec": "patchset", "configMap": {"path": "kpt.yaml"}}]})
-    kept = {"shared/p.yaml": SCALE, "app/kpt.yaml": SCALE, "app/Kptfile": kptfile, "app/Kustomization": "patches: [{path: link.yaml}]\n",
+    kept = {"common/p.yaml": SCALE, "app/kpt.yaml": SCALE, "app/Kptfile": kptfile, "app/Kustomization": "patches: [{path: link.yaml}]\n",
             "app/config.yaml": resource("ConfigMap", "config", data={"patch": resource("*", "*", "*", {"labels": {"a": "b"}})})}
     for name, text in {**kept, "app/web.yaml": WEB}.items():
         ws.write(name, text)
-    (ws.dir / "app/link.yaml").symlink_to("../shared/p.yaml")
+    (ws.dir / "app/link.yaml").symlink_to("../common/p.yaml")
     ws.patchset("-c", "app/config.yaml", "-f", "app", "-i").ok()
     assert {name: ws.read(name) for name in kept} == kept and "a: b" in ws.read("app/web.yaml")
