@@ -57,10 +57,7 @@ class Differ {
     if (count ==
         static_cast<std::size_t>(std::ranges::count_if(from, [](std::size_t place) { return place != kUnpaired; })))
       return;
-    std::vector<bool> kept(count);
-    for (const std::size_t place : from) {
-      if (place != kUnpaired) kept[place] = true;
-    }
+    const std::vector<bool> kept = yaml::paired_places(from, count);
     for (std::size_t i = 0; i < count; ++i) {
       if (!kept[i]) removed(i);
     }

@@ -16,10 +16,7 @@ using yaml::Node;
 /// For each element of `after`, its place in `before`: by origin or data where it has one, else by key.
 std::vector<std::size_t> pair_by_key(const Node& before, const Node& after, const ElementKeys& keys) {
   std::vector<std::size_t> from = yaml::pair_items(before, after);
-  std::vector<bool> taken(before.size);
-  for (const std::size_t place : from) {
-    if (place != kUnpaired) taken[place] = true;
-  }
+  const std::vector<bool> taken = yaml::paired_places(from, before.size);
   std::unordered_map<std::string, std::size_t> gone;
   for (std::size_t i = 0; i < before.size; ++i) {
     if (!taken[i] && keys.has_first(before.items()[i])) gone.try_emplace(keys.whole(before.items()[i]), i);

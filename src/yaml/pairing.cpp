@@ -87,4 +87,12 @@ std::vector<std::size_t> pair_items(const Node& old, const Node& wanted) {
   return std::move(pairs).result();
 }
 
+std::vector<bool> paired_places(std::span<const std::size_t> from, std::size_t old_count) {
+  std::vector<bool> paired(old_count);
+  for (const std::size_t place : from) {
+    if (place != kUnpaired) paired[place] = true;
+  }
+  return paired;
+}
+
 }  // namespace patchset::yaml

@@ -16,10 +16,7 @@ std::size_t Splicer::block_collection(const Node& old, const Node& wanted, std::
   }
 
   // Blank lines and loose comments stay where they are, while children move between them.
-  std::vector<bool> survives(blocks.size());
-  for (const std::size_t place : children.from) {
-    if (place != kUnpaired) survives[place] = true;
-  }
+  const std::vector<bool> survives = paired_places(children.from, blocks.size());
   std::size_t slot = 0;
   const auto copy_gaps_to_next_survivor = [&] {
     for (bool reached = false; !reached && slot < blocks.size(); ++slot) {

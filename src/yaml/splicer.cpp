@@ -35,10 +35,7 @@ std::vector<Entry> entries_to_write(const Node& old, const Node& wanted) {
 /// When a patch replaces a whole list, an element that looks like a new version of the one in its place keeps that
 /// one's comments and unchanged lines.
 void pair_lookalikes(const Node& old, const Node& wanted, std::vector<std::size_t>& from) {
-  std::vector<bool> taken(old.size);
-  for (const std::size_t place : from) {
-    if (place != kUnpaired) taken[place] = true;
-  }
+  std::vector<bool> taken = paired_places(from, old.size);
   const auto alike = [&](const Node& before, const Node& after) {
     if (before.entries().empty()) return before.is_scalar() && after.is_scalar() && old.size == wanted.size;
     return equal(before.entries()[0].value, after[before.entries()[0].key.text()]);

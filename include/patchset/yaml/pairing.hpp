@@ -17,4 +17,7 @@ inline constexpr std::size_t kUnpaired = static_cast<std::size_t>(-1);
 /// The same for two lists: by origin, else by equal data, else by place for a kStandIn.
 [[nodiscard]] std::vector<std::size_t> pair_items(const Node& old, const Node& wanted);
 
+/// For each of `old_count` old children, whether `from` names it.
+[[nodiscard]] std::vector<bool> paired_places(std::span<const std::size_t> from, std::size_t old_count);
+
 }  // namespace patchset::yaml
