@@ -1,6 +1,5 @@
 #include "patchset/cli/terminal.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,26 +11,9 @@
 #include "patchset/source/descriptor.hpp"
 
 namespace patchset::cli {
-namespace {
-
-bool write_all(int descriptor, std::string_view text) noexcept {
-  while (!text.empty()) {
-    if (const ssize_t written = ::write(descriptor, text.data(), text.size()); written >= 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd ready{descriptor, POLLOUT, 0};
-      poll(&ready, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 void print(std::string_view text) {
-  if (write_all(STDOUT_FILENO, text)) return;
+  if (source::write_all(STDOUT_FILENO, text)) return;
   throw Error({}, "cannot write to standard output: " + source::describe_errno(errno),
               "the output is incomplete; do not use it");
 }
@@ -54,7 +36,7 @@ void print(std::span<const std::string_view> pieces) {
   print(buffer);
 }
 
-void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
+void print_error(std::string_view text) noexcept { source::write_all(STDERR_FILENO, text); }
 
 void show_progress(std::string_view text) {
   if (isatty(STDERR_FILENO) != 0)

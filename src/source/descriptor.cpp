@@ -1,5 +1,6 @@
 #include "patchset/source/descriptor.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cctype>
@@ -12,11 +13,16 @@ void Descriptor::close() {
   if (number_ >= 0) ::close(std::exchange(number_, -1));
 }
 
-bool Descriptor::write(std::string_view bytes) const {
+bool write_all(int descriptor, std::string_view bytes) noexcept {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
-    if (count > 0) bytes.remove_prefix(count);
+    if (const ssize_t written = ::write(descriptor, bytes.data(), bytes.size()); written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd ready{descriptor, POLLOUT, 0};
+      poll(&ready, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
   }
   return true;
 }

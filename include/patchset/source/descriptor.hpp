@@ -7,6 +7,9 @@
 
 namespace patchset::source {
 
+/// False, with `errno` set, unless every byte was written. Waits where the descriptor is non-blocking.
+bool write_all(int descriptor, std::string_view bytes) noexcept;
+
 class Descriptor {
  public:
   Descriptor() = default;
@@ -22,8 +25,7 @@ class Descriptor {
   explicit operator bool() const { return number_ >= 0; }
   void close();
 
-  /// False, with `errno` set, unless every byte was written.
-  [[nodiscard]] bool write(std::string_view bytes) const;
+  [[nodiscard]] bool write(std::string_view bytes) const { return write_all(number_, bytes); }
 
  private:
   int number_ = -1;
