@@ -81,7 +81,6 @@ void Session::read_config() {
 engine::Settings Session::settings() const {
   const std::string directory = arguments.config.empty() ? "" : directory_of_config(arguments.config);
   return {.root = arguments.root.empty() ? directory : arguments.root,
-          .config_directory = arguments.root.empty() ? directory : arguments.root,
           .restricted = arguments.load_restrictor != "LoadRestrictionsNone",
           .default_namespace = arguments.default_namespace,
           .edits_files = arguments.in_place || arguments.command == Command::Diff,

@@ -30,12 +30,11 @@ std::vector<const config::Entry*> all_entries(const config::PatchSet& patch_set)
 Fetcher::Fetcher(const config::PatchSet& patch_set, const Settings& settings, Diagnostics& diagnostics)
     : patch_set_(patch_set),
       root_{settings.root.empty() ? "." : settings.root, settings.restricted},
-      config_directory_(settings.config_directory.empty() ? root_.directory : settings.config_directory),
       remotes_(settings.remote, diagnostics) {}
 
 source::Revision Fetcher::revision(const config::Repository& repository) const {
   return {std::string(repository.name),   std::string(repository.url), std::string(repository.ref),
-          std::string(repository.commit), repository.written.where(),  config_directory_};
+          std::string(repository.commit), repository.written.where(),  root_.directory};
 }
 
 bool Fetcher::is_local(const config::Source& source) {
@@ -49,7 +48,7 @@ Fetcher::GitPath Fetcher::git_path(const config::Source& source) const {
     return {revision(patch_set_.repositories[*source.repository]), std::string(source.value.text())};
   const source::Address address = address_of(source);
   if (address.kind != source::Address::Kind::Git) return {};
-  return {{.url = address.url, .ref = address.ref, .where = source.value.where(), .base = config_directory_},
+  return {{.url = address.url, .ref = address.ref, .where = source.value.where(), .base = root_.directory},
           address.path};
 }
 

@@ -40,7 +40,6 @@ class Fetcher {
 
   const config::PatchSet& patch_set_;
   source::Root root_;
-  std::string config_directory_;
   source::Remotes remotes_;
 };
 

@@ -14,8 +14,7 @@
 namespace patchset::engine {
 
 struct Settings {
-  std::string root{};              ///< Of local paths; empty for kpt's package path, else the working directory.
-  std::string config_directory{};  ///< What a repository's relative `url` starts from; empty for the root.
+  std::string root{};  ///< Of local paths; empty for kpt's package path, else the working directory.
   bool restricted = true;
   std::string default_namespace = "default";
   bool edits_files = false;  ///< The result goes back into the user's files, where opt-in annotations must stay.
