@@ -156,12 +156,14 @@ krm::Resource Applier::view(const Node& root) const {
           .history = krm::read_history(root, scopes_)};
 }
 
-const patch::Pointer* Applier::reason_to_skip(const Node& visible, const Patch& patch) {
-  if (!patch.options.unless_set) return nullptr;
+bool Applier::skip_if_set(std::size_t position, const Node& visible, const Patch& patch, const std::string& label) {
+  if (!patch.options.unless_set) return false;
   for (const patch::Pointer& pointer : *patch.options.unless_set) {
-    if (const Node value = pointer.resolve(visible); value.is_set() && !value.has(yaml::kYielding)) return &pointer;
+    if (const Node value = pointer.resolve(visible); !value.is_set() || value.has(yaml::kYielding)) continue;
+    skip(position, patch.document, label, fmt::format("{} is set (unlessSet)", pointer.written.text()));
+    return true;
   }
-  return nullptr;
+  return false;
 }
 
 void Applier::skip(std::size_t position, const Node& origin, const std::string& label, std::string why) {
@@ -171,9 +173,7 @@ void Applier::skip(std::size_t position, const Node& origin, const std::string& 
 void Applier::apply(std::size_t position, const Patch& patch, const std::string& label) {
   attempt(position, [&] {
     const Node visible = krm::hide_bookkeeping(arena, resources[position].root);
-    if (const patch::Pointer* set = reason_to_skip(visible, patch)) {
-      return skip(position, patch.document, label, fmt::format("{} is set (unlessSet)", set->written.text()));
-    }
+    if (skip_if_set(position, visible, patch, label)) return;
     const Patch* const only = &patch;
     commit(position, visible, transform(position, visible, patch), {&only, 1}, label, patch.document);
   });

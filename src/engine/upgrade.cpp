@@ -164,11 +164,7 @@ std::optional<record::Applied> Upgrade::run() {
   Node after = base;
   for (const Patch* patch : patches_) {
     if (!after.exists()) break;
-    if (const patch::Pointer* set = Applier::reason_to_skip(after, *patch)) {
-      applier_.skip(position_, patch->document, entry_.label,
-                    fmt::format("{} is set (unlessSet)", set->written.text()));
-      continue;
-    }
+    if (applier_.skip_if_set(position_, after, *patch, entry_.label)) continue;
     after = applier_.transform(position_, after, without_spent(*patch, after));
     used.push_back(patch);
   }

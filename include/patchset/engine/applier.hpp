@@ -26,7 +26,9 @@ class Applier {
   void apply(std::size_t position, const Patch& patch, const std::string& label);
 
   /// The steps of `apply`, for modes. Trees here are without bookkeeping annotations. `transform` and `commit` throw.
-  [[nodiscard]] static const patch::Pointer* reason_to_skip(const yaml::Node& visible, const Patch& patch);
+  /// `skip_if_set` notes the skip, and says so, when `unlessSet` holds.
+  [[nodiscard]] bool skip_if_set(std::size_t position, const yaml::Node& visible, const Patch& patch,
+                                 const std::string& label);
   [[nodiscard]] yaml::Node transform(std::size_t position, const yaml::Node& visible, const Patch& patch);
   void commit(std::size_t position, const yaml::Node& before, const yaml::Node& after,
               std::span<const Patch* const> patches, const std::string& label, const yaml::Node& origin);
