@@ -134,6 +134,10 @@ std::string_view to_string(Code code) {
     case Code::NotMigrated: return "not-migrated";
     case Code::Overridden: return "overridden";
     case Code::Unsupported: return "unsupported";
+    case Code::AlreadyExists: return "already-exists";
+    case Code::NotCompiled: return "not-compiled";
+    case Code::OutOfDate: return "out-of-date";
+    case Code::KustomizeDiffers: return "kustomize-differs";
   }
   return {};
 }

@@ -57,6 +57,10 @@ enum class Code : std::uint8_t {
   NotMigrated,
   Overridden,
   Unsupported,
+  AlreadyExists,
+  NotCompiled,
+  OutOfDate,
+  KustomizeDiffers,
 };
 
 [[nodiscard]] std::string_view to_string(Code code);
