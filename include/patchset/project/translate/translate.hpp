@@ -1,0 +1,31 @@
+// Translates what a PatchSet did in one run into kustomize's own transformers.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "patchset/base/diag/diagnostic.hpp"
+#include "patchset/engine/apply/result.hpp"
+
+namespace patchset::translate {
+
+struct Settings {
+  /// The patches are to be the user's own, so they get no guards and do not mention patchset.
+  bool ejects = false;
+};
+
+/// Neither text has a head, and the same run always gives the same bytes.
+struct Translation {
+  std::string transformers{};  ///< These documents go under `transformers:`. There is at least one.
+  std::string created{};       ///< These documents go under `resources:`. There may be none.
+  /// If this is set, it names the entry that cannot be translated and the cure, and both texts are empty.
+  std::optional<Diagnostic> refusal{};
+};
+
+/// Gives the translation if it is the same for all resources, so that no build is needed to know it.
+[[nodiscard]] std::optional<Translation> translate_plan(const engine::Plan& plan, const Settings& settings);
+
+/// Takes a run under kustomize that had no error.
+[[nodiscard]] Translation translate(const engine::Result& run, const Settings& settings);
+
+}  // namespace patchset::translate

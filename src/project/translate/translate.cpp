@@ -1,0 +1,1 @@
+#include "patchset/project/translate/translate.hpp"
