@@ -2,18 +2,16 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <map>
 
 #include "migration.hpp"
 #include "patchset/base/diag/redact.hpp"
 #include "patchset/base/text/unicode.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/commands/common/command.hpp"
+#include "patchset/commands/common/edit_diff.hpp"
 #include "patchset/commands/common/runs.hpp"
-#include "patchset/commands/report/unified_diff.hpp"
 #include "patchset/commands/report/values.hpp"
 #include "patchset/core/source/revision.hpp"
-#include "secret_patch.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -93,25 +91,6 @@ std::string migration_as_json(const Migration& migration) {
   return json_text({{"kustomizations", rows}});
 }
 
-std::string diff_of_edit(const job::FileEdit& edit, const os::Palette& paint) {
-  const std::filesystem::path path = edit.file.real_path;
-  const std::string name = job::path_below(std::filesystem::current_path(), path).value_or(path.relative_path());
-  const SourceText nothing("", "");
-  const SourceText& before = edit.read != nullptr ? *edit.read : nothing;
-  const SourceText after(name, edit.bytes.value_or(""));
-  return file_header(edit.read != nullptr ? name : "", edit.bytes ? name : "", paint) +
-         unified_hunks({before.text(), secret_ranges(before)}, {after.text(), secret_ranges(after)}, {}, paint);
-}
-
-/// Gives the diff of all edits, with secret values masked.
-std::string migration_as_diff(const Migration& migration, const os::Palette& paint) {
-  std::map<std::string, std::string> by_path;
-  for (const job::FileEdit& edit : migration.edits) by_path[edit.file.real_path] = diff_of_edit(edit, paint);
-  std::string text;
-  for (const auto& [path, diff] : by_path) text += diff;
-  return text;
-}
-
 struct MigrateFlags {
   std::vector<std::string> directories{};
   std::string via{};  ///< This is empty unless `--via` is given.
@@ -171,7 +150,7 @@ void run_migrate(const Request& request, Response& response, const MigrateFlags&
   response.differs =
       !std::ranges::all_of(migration.outcomes, &Outcome::is_moved) || (flags.check && !migration.edits.empty());
   response.output = flags.output == "json" ? migration_as_json(migration)
-                    : flags.check          ? migration_as_diff(migration, request.palette)
+                    : flags.check          ? diff_of_edits(migration.edits, request.palette)
                                            : migration_as_text(migration, settings, request.palette);
 }
 

@@ -6,7 +6,7 @@
 #include "draft.hpp"
 #include "names.hpp"
 #include "patchset/project/job/files.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -13,7 +13,7 @@
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/core/yaml/origin.hpp"
 #include "patchset/core/yaml/spell.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <list>
 
-#include "checkouts.hpp"
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/core/krm/function_spec.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/yaml/layout.hpp"
+#include "patchset/project/rewrite/checkouts.hpp"
+#include "patchset/project/rewrite/text.hpp"
 #include "proof.hpp"
-#include "text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -248,10 +248,10 @@ class Migrator {
   void check_library_is_writable(const Changes& changes) {
     std::set<std::string> paths;
     for (const auto& [path, bytes] : changes) paths.insert(path);
-    if (!context_.settings.url.empty()) std::erase_if(paths, [&](const auto& path) { return !edited_.contains(path); });
+    if (!context_.settings.url.empty()) std::erase_if(paths, [&](const auto& path) { return !fs::exists(path); });
     protected_.look_up(paths);
     for (const std::string& path : paths) {
-      const std::string reason = edited_.contains(path) ? reason_to_keep(path) : protected_.reason_to_keep(path);
+      const std::string reason = fs::exists(path) ? reason_to_keep(path) : protected_.reason_to_keep(path);
       if (!reason.empty()) {
         throw Error(Code::CannotWrite, {.file = display_path(path)}, "this file of the library " + reason,
                     "nothing was changed; name another directory with --share");
@@ -265,7 +265,6 @@ class Migrator {
       const Move& move = *moves.emplace_back(&each.move);
       const std::string& directory = each.directory().path;
       outcomes_.try_emplace(directory, Outcome{directory, true, destination_of(move)});
-      edited_[move.list_file->file->path] = move.list_file->file->stream.source;
       for (const Diagnostic& note : move.notes) diagnostics_.add(note);
       if (!move.list_file->keeps_json6902) continue;
       const Diagnostic why = json6902_stays(each.directory()).diagnostic();
@@ -273,10 +272,10 @@ class Migrator {
     }
     warn_of_uncompared(candidates, prover_, context_, diagnostics_);
     if (!moves.empty()) choose_example(*moves.front()->list_file->directory);
-    if (library_ && library_->index() != nullptr) edited_[library_->index()->path] = library_->index()->stream.source;
     check_library_is_writable(library);
-    add_edits(library);
-    add_edits(changes_of(moves, references_));
+    Changes changes = changes_of(moves, references_);
+    changes.insert(library.begin(), library.end());
+    migration_.edits = edits_of(changes, context_.store);
   }
 
   void choose_example(const Directory& moved) {
@@ -287,33 +286,17 @@ class Migrator {
     migration_.example_needs_helm = prover_.original(example.path).tree.has_charts();
   }
 
-  /// A file is made before another names it, and goes only when none does, so a kill between two edits breaks no build.
-  void add_edits(const Changes& changes) {
-    std::vector<job::FileEdit> edits;
-    for (const auto& [path, bytes] : changes) {
-      edits.push_back(
-          job::edit_of(display_path(path), bytes ? edited_[path] : context_.store.file(path).stream.source, bytes));
-      edits.back().prunes = true;
-    }
-    std::ranges::stable_sort(edits, {}, [](const job::FileEdit& edit) {
-      const fs::path name = fs::path(edit.file.real_path).filename();
-      return std::tuple(!edit.bytes, edit.read != nullptr, name == "kustomization.yaml" || name == "library.yaml");
-    });
-    migration_.edits.insert(migration_.edits.end(), edits.begin(), edits.end());
-  }
-
   Migration migration_;
   Diagnostics& diagnostics_;
   Checkouts checkouts_;
   FileReferences references_;
   ProtectedFiles protected_;
   MigrationContext context_;
-  Prover prover_;
+  MoveProver prover_;
   std::optional<TargetLibrary> library_;
   std::list<PatchListFile> list_files_;
   std::set<std::string> kept_files_;  ///< These patch files are not to be lifted.
   std::map<std::string, Outcome> outcomes_;
-  std::map<std::string, const SourceText*> edited_;  ///< This is what the files that are not new held during the proof.
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "document_edit.hpp"
 #include "patchset/core/schema/catalog.hpp"
 #include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/source/revision.hpp"
@@ -12,7 +11,8 @@
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/graph.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/document_edit.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -6,10 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "file_references.hpp"
 #include "patch_list_file.hpp"
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/project/kustomize/build.hpp"
+#include "patchset/project/rewrite/changes.hpp"
+#include "patchset/project/rewrite/file_references.hpp"
 
 namespace patchset::commands::migrate {
 
@@ -28,9 +29,6 @@ struct Settings {
   kustomize::BuildSettings build{};
   os::Progress progress = [](std::string_view) {};
 };
-
-/// These are the new bytes of files, by their real paths. A file that goes has none.
-using Changes = std::map<std::string, std::optional<std::string>>;
 
 /// This is the library that entries with `use` need.
 struct LibraryLink {

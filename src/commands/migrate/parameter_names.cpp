@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "names.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "document_edit.hpp"
 #include "patch_occurrence.hpp"
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/yaml/layout.hpp"
 #include "patchset/core/yaml/lines.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/document_edit.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -18,7 +18,7 @@ using yaml::Node;
 
 /// An element of `patchesStrategicMerge` is a path, or the patch itself.
 Entry with_source_field(const Entry& bare, yaml::Arena& arena) {
-  const bool is_inline = bare.node.text().find_first_of("\n{") != std::string_view::npos;
+  const bool is_inline = kustomize::inline_patch_of(bare.node).exists();
   const std::size_t start = bare.node.begin;
   const std::size_t rest = yaml::Lines(bare.text).next_line(start);
   std::string text = bare.text.substr(0, rest).insert(start, is_inline ? "patch: " : "path: ");
@@ -189,22 +189,11 @@ std::string EntryList::text() const {
   return heading + "patches:\n" + indented(items + trailer, indent);
 }
 
-std::vector<std::string_view> patch_fields_of(const Node& document) {
-  std::vector<std::string_view> fields;
-  for (const char* name : {"patchesStrategicMerge", "patches", "patchesJson6902"}) {
-    const std::string_view field = krm::folded_key(document, name);
-    if (!document[field].items().empty()) fields.push_back(field);
-  }
-  return fields;
-}
-
 EntryList read_entries(const Node& document, std::span<const std::string_view> fields, yaml::Arena& arena) {
   EntryReader reader(document, arena);
   for (const std::string_view field : fields) reader.read(field);
   return std::move(reader).finish();
 }
-
-namespace fs = std::filesystem;
 
 Error json6902_stays(const kustomize::Directory& directory) {
   return Error(Code::NotMigrated, {.file = kustomize::display_path(directory.file->path)},
@@ -238,11 +227,7 @@ bool PatchListFile::could_keep_json6902() const {
 }
 
 std::string PatchListFile::file_of(const Entry& entry) const {
-  if (entry.node["repository"].exists()) return "";
-  std::error_code missing;
-  const fs::path real =
-      fs::canonical((fs::path(directory->path) / entry.node["path"].text()).lexically_normal(), missing);
-  return fs::is_regular_file(real, missing) ? real.string() : "";
+  return entry.node["repository"].exists() ? "" : kustomize::patch_file_of(*directory, entry.node);
 }
 
 std::set<std::string> PatchListFile::files_released_by(const PatchLists& next) const {
@@ -258,9 +243,7 @@ std::set<std::string> PatchListFile::files_released_by(const PatchLists& next) c
 }
 
 yaml::Stream PatchListFile::read_patch(const Entry& entry, kustomize::Store& store, yaml::Arena& arena) const {
-  if (const std::string path = file_of(entry); !path.empty()) return store.file(path).stream;
-  const std::string_view text = entry.node["patch"].text();
-  return yaml::parse("a patch", std::string(text.substr(0, text.find_last_not_of(" \t\r\n") + 1)), arena);
+  return kustomize::read_patch(*directory, entry.node["repository"].exists() ? Node() : entry.node, store, arena);
 }
 
 }  // namespace patchset::commands::migrate

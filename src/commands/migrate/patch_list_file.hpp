@@ -6,9 +6,13 @@
 #include <vector>
 
 #include "patchset/core/yaml/arena.hpp"
-#include "patchset/project/kustomize/store.hpp"
+#include "patchset/project/kustomize/patch_entries.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
+
+using namespace rewrite;
+using kustomize::patch_fields_of;
 
 struct Entry {
   std::string lead{};  ///< These are the comments and blank lines above it.
@@ -35,8 +39,6 @@ struct PatchLists {
   EntryList late{};   ///< These run under `transformers`, after all of those. They come from `patchesJson6902`.
 };
 
-/// Gives the fields that have patches, as they are spelt there, in the order in which kustomize applies them.
-[[nodiscard]] std::vector<std::string_view> patch_fields_of(const yaml::Node& document);
 [[nodiscard]] inline bool has_patches(const yaml::Node& document) { return !patch_fields_of(document).empty(); }
 
 /// Reads the patches in these fields of a kustomization or PatchSet. Throws Error.

@@ -8,8 +8,8 @@
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/scalar.hpp"
 #include "patchset/core/yaml/spell.hpp"
-#include "secret_patch.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/secret_patch.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "document_edit.hpp"
 #include "move.hpp"
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/core/patch/replaced_list.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/project/job/files.hpp"
+#include "patchset/project/rewrite/document_edit.hpp"
+#include "patchset/project/rewrite/text.hpp"
 #include "proof.hpp"
-#include "text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -174,7 +174,7 @@ std::string with_own_place(const Diagnostic& fault) {
   return fault.where.line == 0 ? fault.message : fmt::format("{}: {}", to_string(fault.where), fault.message);
 }
 
-void leave_if_unprovable(Candidate& candidate, Prover& prover, const Checkouts& checkouts) {
+void leave_if_unprovable(Candidate& candidate, MoveProver& prover, const Checkouts& checkouts) {
   const auto leave_for = [&](const std::string& lead, const Diagnostic& fault) {
     candidate.leave(
         lead + with_own_place(fault),
@@ -197,14 +197,14 @@ void leave_if_unprovable(Candidate& candidate, Prover& prover, const Checkouts& 
 }
 
 const BuildDifference& difference_by_first(std::size_t count, const CheckedBuild& build, const LibraryFiles& library,
-                                           Prover& prover) {
+                                           MoveProver& prover) {
   std::vector<const Move*> moves;
   for (const Candidate* each : std::span(build.parts).first(count)) moves.push_back(&each->move);
   return prover.build_difference(build.directory->path, moves, library);
 }
 
 /// Takes moves away, the topmost first, until the build is right. That leaves the culprit as the last of `parts`.
-void narrow_to_culprit(CheckedBuild& build, const LibraryFiles& library, Prover& prover) {
+void narrow_to_culprit(CheckedBuild& build, const LibraryFiles& library, MoveProver& prover) {
   while (build.parts.size() > 1) {
     const BuildDifference& difference = difference_by_first(build.parts.size() - 1, build, library, prover);
     if (difference.text.empty()) return;
@@ -236,6 +236,39 @@ void mend_or_leave(Candidate& candidate, const CheckedBuild& build, const Migrat
 
 }  // namespace
 
+const BuildDifference& MoveProver::build_difference(const std::string& directory, std::span<const Move* const> moves,
+                                                    const LibraryFiles& library) {
+  std::string key = directory;
+  for (const Move* move : moves) {
+    for (const auto& [path, bytes] : move->files) key += fmt::format("\n{}\n{}", path, bytes.value_or(""));
+    key += move->relies_on;
+  }
+  return trials_.get(key, [&] {
+    Trial trial{changes_of(moves, context_.references), library.present};
+    trial.changes.insert(library.changes.begin(), library.changes.end());
+    if (!context_.settings.url.empty()) trial.directories_of_urls[context_.settings.url] = library.directory;
+    return difference(directory, trial);
+  });
+}
+
+std::map<std::string, std::set<std::string>> leavers_of(std::span<const Move* const> moves) {
+  std::map<std::string, std::set<std::string>> leavers;
+  for (const Move* move : moves) {
+    for (const std::string& file : move->list_file->files_released_by(move->lists))
+      leavers[file].insert(move->list_file->file->path);
+  }
+  return leavers;
+}
+
+Changes changes_of(std::span<const Move* const> moves, const FileReferences& references) {
+  Changes changes;
+  for (const Move* move : moves) changes.insert(move->files.begin(), move->files.end());
+  for (const auto& [file, leavers] : leavers_of(moves)) {
+    if (references.other_reader(file, leavers).empty()) changes[file] = std::nullopt;
+  }
+  return changes;
+}
+
 void Candidate::leave(std::string reason, std::string hint) {
   left = {Severity::Warning,
           Code::NotMigrated,
@@ -244,7 +277,7 @@ void Candidate::leave(std::string reason, std::string hint) {
           std::move(hint)};
 }
 
-void leave_unprovable(std::span<Candidate> candidates, Prover& prover, const MigrationContext& context) {
+void leave_unprovable(std::span<Candidate> candidates, MoveProver& prover, const MigrationContext& context) {
   const std::vector<CheckedBuild> builds = builds_to_check(candidates, context.checkouts.graph());
   os::work_through(builds.size(), "building as it is", context.settings.progress,
                    [&](std::size_t i) { static_cast<void>(prover.original(builds[i].directory->path)); });
@@ -253,7 +286,7 @@ void leave_unprovable(std::span<Candidate> candidates, Prover& prover, const Mig
   }
 }
 
-void warn_of_uncompared(std::span<const Candidate> candidates, Prover& prover, const MigrationContext& context,
+void warn_of_uncompared(std::span<const Candidate> candidates, MoveProver& prover, const MigrationContext& context,
                         Diagnostics& diagnostics) {
   std::set<const Directory*> seen;
   for (const Candidate& candidate : candidates) {
@@ -269,7 +302,7 @@ void warn_of_uncompared(std::span<const Candidate> candidates, Prover& prover, c
   }
 }
 
-void prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, Prover& prover,
+void prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, MoveProver& prover,
                  const MigrationContext& context) {
   const Graph& graph = context.checkouts.graph();
   // Most moves are right, so all are tried at once. A later round builds only what has changed since.

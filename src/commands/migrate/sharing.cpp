@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "document_edit.hpp"
 #include "fragment_text.hpp"
 #include "grouping.hpp"
 #include "move.hpp"
@@ -12,8 +11,9 @@
 #include "patchset/base/os/files.hpp"
 #include "patchset/core/config/fragment.hpp"
 #include "patchset/project/library/load.hpp"
+#include "patchset/project/rewrite/document_edit.hpp"
+#include "patchset/project/rewrite/text.hpp"
 #include "proof.hpp"
-#include "text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {

@@ -1,4 +1,4 @@
-#include "document_edit.hpp"
+#include "patchset/project/rewrite/document_edit.hpp"
 
 #include <re2/re2.h>
 
@@ -10,9 +10,9 @@
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/core/yaml/render.hpp"
 #include "patchset/core/yaml/spell.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 using yaml::Node;
 
@@ -119,4 +119,4 @@ void DocumentEdit::remove(std::string_view field) {
   read(text().erase(place.begin, place.end - place.begin));
 }
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

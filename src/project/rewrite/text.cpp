@@ -1,4 +1,4 @@
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "patchset/core/yaml/emitter.hpp"
 #include "patchset/core/yaml/spell.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 namespace {
 
 using yaml::Node;
@@ -110,4 +110,4 @@ std::vector<std::string> words_of(std::string_view name) {
 
 std::string kebab_case(std::string_view name) { return fmt::format("{}", fmt::join(words_of(name), "-")); }
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

@@ -7,7 +7,7 @@
 
 #include "patchset/core/yaml/parse.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 /// Gives the same lines, each ended by `line_break`, the last one too.
 [[nodiscard]] std::string with_line_breaks(std::string_view text, std::string_view line_break = "\n");
@@ -42,4 +42,4 @@ template <typename IsTaken>
 [[nodiscard]] std::vector<std::string> words_of(std::string_view name);
 [[nodiscard]] std::string kebab_case(std::string_view name);
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

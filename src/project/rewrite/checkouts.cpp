@@ -1,4 +1,4 @@
-#include "checkouts.hpp"
+#include "patchset/project/rewrite/checkouts.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -11,7 +11,7 @@
 #include "patchset/base/os/process.hpp"
 #include "patchset/project/job/files.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 namespace {
 
 namespace fs = std::filesystem;
@@ -167,4 +167,4 @@ std::string ProtectedFiles::reason_to_keep(const std::string& path) {
   return links > 1 ? "has another name, as a hard link" : reason_in_text(store_.file(path).stream.source->text());
 }
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

@@ -1,9 +1,9 @@
 // Finds what else names a file, before that file is rewritten or taken away.
 #pragma once
 
-#include "checkouts.hpp"
+#include "patchset/project/rewrite/checkouts.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 /// This is a PatchSet somewhere in the checkouts.
 struct FoundPatchSet {
@@ -53,4 +53,4 @@ class FileReferences {
   std::vector<FoundPatchSet> patch_sets_;
 };
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

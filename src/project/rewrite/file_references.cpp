@@ -1,4 +1,4 @@
-#include "file_references.hpp"
+#include "patchset/project/rewrite/file_references.hpp"
 
 #include <fnmatch.h>
 #include <re2/re2.h>
@@ -11,9 +11,9 @@
 #include "patchset/core/source/file_tree.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/graph.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 namespace {
 
 namespace fs = std::filesystem;
@@ -264,4 +264,4 @@ std::string FileReferences::flux_file_around(const std::string& path) const {
   return "";
 }
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

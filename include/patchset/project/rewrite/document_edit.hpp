@@ -5,7 +5,7 @@
 
 #include "patchset/core/yaml/parse.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 /// These are the lines of one field of a block map, with the comments that belong to it.
 struct FieldLines {
@@ -49,4 +49,4 @@ class DocumentEdit {
   yaml::Node root_;
 };
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

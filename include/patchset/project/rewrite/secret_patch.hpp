@@ -5,7 +5,7 @@
 
 #include "patchset/core/secret/mask.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 /// Tells whether one document of a patch may set a Secret's data, or a password. `entry` says what it is aimed at.
 [[nodiscard]] bool is_secret_patch(const yaml::Node& entry, const yaml::Node& patch);
@@ -13,4 +13,4 @@ namespace patchset::commands::migrate {
 /// Finds where a kustomization, PatchSet or Fragment spells out something secret. The ranges are in order and apart.
 [[nodiscard]] std::vector<secret::ByteRange> secret_ranges(const SourceText& text);
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

@@ -1,13 +1,13 @@
-#include "secret_patch.hpp"
+#include "patchset/project/rewrite/secret_patch.hpp"
 
 #include <algorithm>
 
 #include "patchset/base/diag/redact.hpp"
 #include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/secret/patches.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 namespace {
 
 using secret::ByteRange;
@@ -99,4 +99,4 @@ std::vector<ByteRange> secret_ranges(const SourceText& text) {
   return without_overlaps(std::move(ranges));
 }
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

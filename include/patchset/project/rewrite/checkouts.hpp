@@ -5,7 +5,7 @@
 
 #include "patchset/project/kustomize/graph.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 
 /// Finds every kustomization in the checkouts around the given directories. All paths are real ones.
 class Checkouts {
@@ -53,4 +53,4 @@ class ProtectedFiles {
   std::map<std::string, std::string> said_by_git_;
 };
 
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite

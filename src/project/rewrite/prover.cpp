@@ -1,3 +1,5 @@
+#include "patchset/project/rewrite/prover.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,10 +8,9 @@
 #include "patchset/core/compare/difference.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/project/kustomize/mirror.hpp"
-#include "proof.hpp"
-#include "text.hpp"
+#include "patchset/project/rewrite/text.hpp"
 
-namespace patchset::commands::migrate {
+namespace patchset::rewrite {
 namespace {
 
 using yaml::Node;
@@ -48,21 +49,18 @@ void note_what_was_read(const kustomize::PatchSetRun& run, Prover::Original& ori
   }
 }
 
-void lay_out(kustomize::Mirror& mirror, const Prover::Original& before, const Changes& changes,
-             const LibraryFiles& library) {
+void lay_out(kustomize::Mirror& mirror, const Prover::Original& before, const Trial& trial) {
   mirror.copy(before.tree, before.tree.has_charts());
   for (const std::string& file : before.patch_set_files) mirror.copy(file);
-  for (const std::string& file : library.present) mirror.copy(file);
+  for (const std::string& file : trial.files) mirror.copy(file);
   for (const kustomize::Plugin& plugin : before.tree.plugins) {
     if (is_foreign(plugin)) mirror.copy(plugin.lister->path);
   }
-  for (const Changes* some : {&library.changes, &changes}) {
-    for (const auto& [path, bytes] : *some) {
-      if (bytes) mirror.put(path, *bytes);
-    }
+  for (const auto& [path, bytes] : trial.changes) {
+    if (bytes) mirror.put(path, *bytes);
   }
   if (before.reads_unknown_files) mirror.link_the_rest();
-  for (const auto& [path, bytes] : changes) {
+  for (const auto& [path, bytes] : trial.changes) {
     // With its directory in the mirror, the name cannot lead through a link to the user's file.
     const fs::path copy = mirror.inside(path);
     if (std::error_code absent; !bytes && fs::canonical(copy.parent_path(), absent) == copy.parent_path())
@@ -77,11 +75,11 @@ const Diagnostic& first_error(const Diagnostics& diagnostics) {
 }
 
 kustomize::BuildSettings Prover::settings_for(const kustomize::Tree& tree) const {
-  kustomize::BuildSettings settings = context_.settings.build;
+  kustomize::BuildSettings settings = settings_;
   // kustomize will start the PatchSets without this command's flags, so the proof must not lean on them.
   settings.job = {};
   // What a base leaves open, an overlay may settle.
-  settings.is_final = context_.checkouts.graph().is_top(tree.top().path);
+  settings.is_final = graph_.is_top(tree.top().path);
   if (tree.has_charts()) settings.arguments.insert(settings.arguments.begin(), "--enable-helm");
   return settings;
 }
@@ -90,8 +88,8 @@ Prover::Original Prover::build_original(const std::string& directory) {
   Original original;
   Diagnostics diagnostics;
   diagnostics.attempt([&] {
-    original.tree = kustomize::read_tree(directory, context_.store);
-    kustomize::Build build = kustomize::build(original.tree, settings_for(original.tree), context_.store, sources_);
+    original.tree = kustomize::read_tree(directory, store_);
+    kustomize::Build build = kustomize::build(original.tree, settings_for(original.tree), store_, sources_);
     diagnostics.append(build.diagnostics);
     if (diagnostics.failed()) return;
     original.output = std::move(build.output);
@@ -107,12 +105,13 @@ const Prover::Original& Prover::original(const std::string& directory) {
   return originals_.get(directory, [&] { return build_original(directory); });
 }
 
-BuildDifference Prover::try_out(const Original& before, const Changes& changes, const LibraryFiles& library) {
+BuildDifference Prover::difference(const std::string& directory, const Trial& trial) {
+  const Original& before = original(directory);
   kustomize::Mirror mirror;
-  lay_out(mirror, before, changes, library);
+  lay_out(mirror, before, trial);
   kustomize::BuildSettings settings = settings_for(before.tree);
-  if (!context_.settings.url.empty())
-    settings.job.overrides = {context_.settings.url + "=" + mirror.inside(library.directory)};
+  for (const auto& [url, local] : trial.directories_of_urls)
+    settings.job.overrides.push_back(url + "=" + mirror.inside(local));
 
   kustomize::Store store;
   kustomize::Build after;
@@ -135,33 +134,4 @@ BuildDifference Prover::try_out(const Original& before, const Changes& changes, 
   return difference;
 }
 
-const BuildDifference& Prover::build_difference(const std::string& directory, std::span<const Move* const> moves,
-                                                const LibraryFiles& library) {
-  std::string trial = directory;
-  for (const Move* move : moves) {
-    for (const auto& [path, bytes] : move->files) trial += fmt::format("\n{}\n{}", path, bytes.value_or(""));
-    trial += move->relies_on;
-  }
-  return trials_.get(trial,
-                     [&] { return try_out(original(directory), changes_of(moves, context_.references), library); });
-}
-
-std::map<std::string, std::set<std::string>> leavers_of(std::span<const Move* const> moves) {
-  std::map<std::string, std::set<std::string>> leavers;
-  for (const Move* move : moves) {
-    for (const std::string& file : move->list_file->files_released_by(move->lists))
-      leavers[file].insert(move->list_file->file->path);
-  }
-  return leavers;
-}
-
-Changes changes_of(std::span<const Move* const> moves, const FileReferences& references) {
-  Changes changes;
-  for (const Move* move : moves) changes.insert(move->files.begin(), move->files.end());
-  for (const auto& [file, leavers] : leavers_of(moves)) {
-    if (references.other_reader(file, leavers).empty()) changes[file] = std::nullopt;
-  }
-  return changes;
-}
-
-}  // namespace patchset::commands::migrate
+}  // namespace patchset::rewrite
