@@ -40,7 +40,7 @@ spec:
                   description: "The arguments for `use`; `{$param: NAME}` passes one on."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                target: {<<: *open, description: As in a PatchSet.}
+                target: {<<: *open, description: "As in a PatchSet. `{$param: NAME}` in a field matches only that text."}
                 at:
                   description: A path, or a list of paths. The patch applies to each place found.
                   x-kubernetes-preserve-unknown-fields: true

@@ -32,3 +32,16 @@ spec:
             description: The same for `schemas`.
             type: array
             items: *entry
+          podTemplates:
+            description: Where `$pod` and `$containers` find the pods of custom kinds.
+            type: array
+            items:
+              type: object
+              required: [kind, paths]
+              properties:
+                group: {description: The kind's API group. The default is any., type: string}
+                kind: {description: The kind., type: string}
+                paths:
+                  description: The paths of the maps that have `spec.containers`; `*` stands for every element or key.
+                  type: array
+                  items: {type: string}

@@ -69,7 +69,9 @@ spec:
                 name:
                   description: Names the entry in messages and records. An entry with a `mode` needs one.
                   type: string
-                patch: &patch {description: The text itself., type: string}
+                patch: &patch
+                  description: The text itself, or the same as YAML.
+                  x-kubernetes-preserve-unknown-fields: true
                 path: &path
                   description: A file, a directory, a glob, a git URL or an HTTP URL.
                   type: string
@@ -180,3 +182,16 @@ spec:
                 files: *files
                 configMap: *configMap
                 fromInput: {description: Uses the CRDs among the input., type: boolean}
+          podTemplates:
+            description: Where `$pod` and `$containers` find the pods of custom kinds.
+            type: array
+            items:
+              type: object
+              required: [kind, paths]
+              properties:
+                group: {description: The kind's API group. The default is any., type: string}
+                kind: {description: The kind., type: string}
+                paths:
+                  description: The paths of the maps that have `spec.containers`; `*` stands for every element or key.
+                  type: array
+                  items: {type: string}

@@ -57,6 +57,15 @@ std::multiset<std::string_view> warnings_of(const engine::Plan& plan) {
   return messages;
 }
 
+/// A plan may be shared with another PatchSet, so only what Libraries declare counts.
+std::vector<std::string> pod_templates_of_libraries(const engine::Plan& plan) {
+  std::vector<std::string> declared;
+  for (const path::PodTemplate& each : *plan.pod_templates) {
+    if (each.is_from_library) declared.push_back(yaml::canonical_json(each.written));
+  }
+  return declared;
+}
+
 /// Whether a PatchSet's config alone says what it does.
 bool is_transparent(const kustomize::Plugin& plugin) {
   if (plugin.is_built_in()) return true;
@@ -185,6 +194,7 @@ bool UnaffectedCheck::add_patch_set(const ListedPatchSet& listed, Evidence& evid
   evidence.differences.push_back(&difference);
   // A fragment that nobody uses can still warn when it is loaded, which under `strict` is an error.
   if (warnings_of(*old) != warnings_of(*now)) evidence.differs = true;
+  if (pod_templates_of_libraries(*old) != pod_templates_of_libraries(*now)) evidence.differs = true;
   evidence.asked_for.add(difference.written);
   evidence.asked_for.add_edits(patch_set.written);
   for (const config::Entry& entry : patch_set.patches) {

@@ -158,7 +158,8 @@ Source decode_source(const Section& entry, std::string_view label, std::string_v
   }
   if (from_input) return InputSchemas{};
   if (present[0] == "use") return decode_use(entry);
-  if (present[0] == "patch") return InlineText{entry.required("patch")};
+  const bool is_yaml = entry["patch"].is_collection() && entry["patch"].size > 0 && list != "data";
+  if (present[0] == "patch") return InlineText{is_yaml ? entry["patch"] : entry.required("patch")};
   if (present[0] == "files") return decode_files(entry);
   if (present[0] == "path") return decode_path(entry);
   return decode_config_map_keys(entry["configMap"]);
@@ -208,6 +209,32 @@ match::Bounds decode_bounds(const Section& owner) {
   for (const Node& pattern : owner.list("allow")) bounds.allow.push_back(decode_bound_pattern(pattern));
   for (const Node& pattern : owner.list("deny")) bounds.deny.push_back(decode_bound_pattern(pattern));
   return bounds;
+}
+
+path::PodTemplate decode_pod_template(const Node& node) {
+  const Section section(node, "an entry of podTemplates", kPodTemplateFields);
+  path::PodTemplate declared{.kind = section.required("kind").text(), .written = node};
+  if (section.scalar("group").exists()) declared.group = section["group"].text();
+  for (const auto& [field, foreign] : {std::pair("group", "/*|"), {"kind", "/*|."}}) {
+    if (section[field].text().find_first_of(foreign) == std::string_view::npos) continue;
+    throw Error(Code::InvalidConfig, section[field].where(),
+                fmt::format("no {} is called {}", field, section[field].text()),
+                "name one group and one kind, without a version or a pattern");
+  }
+  if (!section["paths"].exists()) {
+    throw Error(Code::InvalidConfig, node.where(), "an entry of podTemplates has no paths",
+                "list the maps that have spec.containers, as in paths: [/spec/worker/template]");
+  }
+  declared.paths = path::Path::parse_all(section["paths"], "paths");
+  for (path::Path& each : declared.paths) {
+    if (each.starts_in_pod()) {
+      throw Error(Code::InvalidPath, each.written.where(), "a path of podTemplates cannot start in a pod",
+                  "start it with a slash, as in /spec/worker/template");
+    }
+    // The resource may lie inside another, as in an OpenShift Template.
+    each.start = path::Start::Here;
+  }
+  return declared;
 }
 
 match::Selector decode_target(const Section& section) {

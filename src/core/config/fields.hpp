@@ -9,8 +9,8 @@ namespace patchset::config {
 template <std::size_t N>
 using Fields = std::array<std::string_view, N>;
 
-inline constexpr Fields<8> kPatchSetFields = {"apiVersion", "kind",      "metadata", "repositories",
-                                              "schemas",    "fragments", "patches",  "strict"};
+inline constexpr Fields<9> kPatchSetFields = {"apiVersion", "kind",    "metadata", "repositories", "schemas",
+                                              "fragments",  "patches", "strict",   "podTemplates"};
 inline constexpr Fields<7> kRepositoryFields = {"name", "url", "directory", "ref", "pin", "allow", "deny"};
 inline constexpr Fields<2> kPinFields = {"ref", "commit"};
 inline constexpr Fields<14> kPatchFields = {"name", "mode", "patch",  "files", "path",    "repository", "configMap",
@@ -18,6 +18,7 @@ inline constexpr Fields<14> kPatchFields = {"name", "mode", "patch",  "files", "
 inline constexpr Fields<9> kFragmentFields = {"mode",      "patch",   "files", "path", "repository",
                                               "configMap", "options", "allow", "deny"};
 inline constexpr Fields<6> kSchemaFields = {"patch", "files", "path", "repository", "configMap", "fromInput"};
+inline constexpr Fields<3> kPodTemplateFields = {"group", "kind", "paths"};
 inline constexpr Fields<2> kFileFields = {"origin", "text"};
 inline constexpr Fields<3> kConfigMapFields = {"name", "namespace", "key"};
 inline constexpr Fields<7> kTargetFields = {"group",         "version",           "kind", "name", "namespace",
@@ -31,7 +32,7 @@ inline constexpr Fields<7> kFragmentDocumentFields = {"apiVersion", "kind",     
                                                       "deprecated", "parameters", "patches"};
 inline constexpr Fields<4> kInnerPatchFields = {"patch", "target", "at", "options"};
 inline constexpr Fields<3> kInnerUseFields = {"use", "with", "target"};
-inline constexpr Fields<5> kLibraryFields = {"apiVersion", "kind", "metadata", "fragments", "schemas"};
+inline constexpr Fields<6> kLibraryFields = {"apiVersion", "kind", "metadata", "fragments", "schemas", "podTemplates"};
 inline constexpr Fields<1> kLibraryEntryFields = {"path"};
 
 /// These go into the `data` of a ConfigMap that serves as the config.

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "fields.hpp"
+#include "patchset/core/config/computed.hpp"
 #include "patchset/core/patch/value.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/merged.hpp"
+#include "patchset/core/yaml/origin.hpp"
 
 namespace patchset::config {
 namespace {
@@ -39,7 +41,11 @@ DeclaredParameter decode_parameter(const Node& name, const Node& declaration, ya
   DeclaredParameter parameter{name, declaration["description"].text(), declaration["default"],
                               schema::Parameter(declaration), declaration};
   if (!parameter.default_value.exists()) return parameter;
-  parameter.default_value = parameter.with_inner_defaults(parameter.default_value, arena);
+  patch::check_argument(parameter.default_value);
+  const Node known = patch::bind_argument(parameter.default_value, {}, arena, "a default");
+  parameter.is_computed = !patch::parameters_in(parameter.default_value).empty();
+  if (parameter.is_computed) return parameter;
+  parameter.default_value = parameter.with_inner_defaults(known, arena);
   patch::check_argument(parameter.default_value);
   for (Diagnostic& fault : parameter.rules.check(name.text(), parameter.default_value))
     diagnostics.add(std::move(fault));
@@ -56,13 +62,20 @@ void reject_sources(const Node& entry) {
   }
 }
 
-Entry decode_inner_entry(const Node& node, std::string label) {
+Entry decode_known_entry(const Node& node, std::string label) {
   reject_sources(node);
   const bool is_use = node["use"].exists();
   const Section section(node, label, is_use ? std::span<const std::string_view>(kInnerUseFields) : kInnerPatchFields);
   if (!is_use && !section["patch"].exists())
     throw Error(Code::InvalidFragment, node.where(), fmt::format("{} has no patch", label), "give it `patch` or `use`");
   return decode_entry(section, label, is_use ? Source(decode_use(section)) : InlineText{section["patch"]});
+}
+
+Entry decode_inner_entry(const Node& node, std::string label, const FragmentDocument& fragment, yaml::Arena& arena) {
+  Entry entry = decode_known_entry(without_arguments(node, fragment.parameters, arena), std::move(label));
+  entry.written = node;
+  if (entry.target) entry.target->written = node["target"];
+  return entry;
 }
 
 }  // namespace
@@ -99,10 +112,11 @@ FragmentDocument decode_fragment(const Node& written, yaml::Arena& arena, Diagno
 
   for (const yaml::MapEntry& each : section.map("parameters"))
     fragment.parameters.push_back(decode_parameter(each.key, each.value, arena, diagnostics));
+  static_cast<void>(order_computed_defaults(fragment.parameters));
   std::size_t position = 0;
   for (const Node& entry : section.list("patches")) {
     const std::string label = fmt::format("patches[{}] of the fragment {}", position++, fragment.name.text());
-    diagnostics.attempt([&] { fragment.patches.push_back(decode_inner_entry(entry, label)); });
+    diagnostics.attempt([&] { fragment.patches.push_back(decode_inner_entry(entry, label, fragment, arena)); });
   }
   return fragment;
 }
@@ -123,6 +137,17 @@ std::vector<Node> decode_library(std::span<const yaml::Document> documents, cons
   const Section library(roots[0], "a Library", kLibraryFields);
   for (const Node& entry : library.list(field))
     paths.push_back(Section(entry, "an entry of a Library", kLibraryEntryFields).required("path"));
+  for (const Node& entry : library.list("podTemplates")) static_cast<void>(decode_pod_template(entry));
+  return paths;
+}
+
+std::vector<Node> library_files(std::span<const yaml::Document> documents, const std::string& file,
+                                std::string_view field) {
+  std::vector<Node> paths = decode_library(documents, file, field);
+  const Node own_name{.data = kLibraryFile.data(), .size = kLibraryFile.size(), .kind = yaml::Kind::String};
+  for (const yaml::Document& document : documents) {
+    if (document.root["podTemplates"].size > 0) paths.push_back(yaml::in_place_of(document.root, own_name));
+  }
   return paths;
 }
 

@@ -111,6 +111,8 @@ void decode_patch_set(const Node& root, PatchSet& patch_set, Diagnostics& diagno
     if (diagnostics.attempt([&] { patch_set.repositories.push_back(decode_repository(item)); })) continue;
     patch_set.repositories.push_back({.name = item["name"].text(), .url = "(faulty)", .written = item});
   }
+  for (const Node& item : section.list("podTemplates"))
+    diagnostics.attempt([&] { patch_set.pod_templates.push_back(decode_pod_template(item)); });
   const auto decode_entries = [&](std::string_view field, std::span<const std::string_view> fields,
                                   std::vector<Entry>& entries) {
     std::size_t position = 0;

@@ -119,7 +119,7 @@ std::vector<path::Place> find_in_strings(const path::Path& field, const yaml::No
   std::vector<path::Place> found;
   for (auto split = field.tokens.begin(); split != field.tokens.end(); ++split) {
     if (split == field.tokens.begin()) continue;
-    const path::Path outer{field.start, {field.tokens.begin(), split}};
+    const path::Path outer{field.start, {field.tokens.begin(), split}, field.written, field.pod_templates};
     const path::Path inner{path::Start::Here, {split, field.tokens.end()}};
     for (const path::Place& string : outer.find(resource)) {
       if (!string.node.is_string()) continue;

@@ -215,6 +215,20 @@ Body bind(const Body& body, const Arguments& arguments, yaml::Arena& arena) {
   return bound;
 }
 
+void set_pod_templates(Body& body, const std::shared_ptr<const path::PodTemplates>& declared) {
+  if (Merge* merge = std::get_if<Merge>(&body.form)) return set_pod_templates(merge->patch, declared);
+  for (Operation& operation : std::get<Operations>(body.form)) {
+    if (operation.path.starts_in_pod()) operation.path.pod_templates = declared;
+    if (operation.from.starts_in_pod()) operation.from.pod_templates = declared;
+    set_pod_templates(operation.value, declared);
+  }
+}
+
+void check_literal_groups(const Body& body, Diagnostics& diagnostics) {
+  if (const Merge* merge = std::get_if<Merge>(&body.form)) return check_literal_groups(merge->patch, diagnostics);
+  for (const Operation& operation : std::get<Operations>(body.form)) check_literal_groups(operation.value, diagnostics);
+}
+
 void check_options(const Body& body, const Node& written_options) {
   static constexpr std::array<std::string_view, 3> kForMerges = {"listOrder", "lists", "overwrite"};
   static constexpr std::array<std::string_view, 2> kForJson = {"createParents", "allowMissing"};

@@ -12,6 +12,7 @@
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/origin.hpp"
+#include "replacement.hpp"
 
 namespace patchset::patch {
 
@@ -163,7 +164,8 @@ Evaluator::Evaluated Evaluator::evaluate_replace(const Value& value, const Node&
   check_text_part(in_place_of(value.node, pattern_text), "$replace");
   check_text_part(in_place_of(value.node, with), "$replace");
   const auto pattern = value.pattern ? value.pattern : compile_pattern(in_place_of(value.parts[0].node, pattern_text));
-  if (old.is_string()) return {replace_matches(old, *pattern, with.text(), value.node, arena_)};
+  const Replacement replacement(*pattern, in_place_of(value.parts[1].node, with), value.expands());
+  if (old.is_string()) return {replacement.applied_to(old, value.node, arena_)};
   if (!old.is_list() || std::ranges::any_of(old.items(), &Node::is_collection)) {
     throw Error(Code::CannotApply, value.node.where(),
                 fmt::format("$replace needs a string or a list of strings, and finds {}",
@@ -173,7 +175,7 @@ Evaluator::Evaluated Evaluator::evaluate_replace(const Value& value, const Node&
   std::vector<Node> items(old.items().begin(), old.items().end());
   for (Node& item : items) {
     if (!item.is_string()) continue;
-    const Node replaced = replace_matches(item, *pattern, with.text(), value.node, arena_);
+    const Node replaced = replacement.applied_to(item, value.node, arena_);
     if (replaced.text() != item.text()) item = yaml::stand_in(item, replaced);
   }
   // A list that merges would otherwise keep the old strings beside the new.

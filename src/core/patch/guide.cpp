@@ -26,8 +26,12 @@ std::ptrdiff_t count_stars(const ListRule& rule) {
 
 Guide::Guide(const schema::Catalog& catalog, std::span<const Options* const> options, const Node& resource)
     : catalog_(catalog), options_(options), resource_(resource) {
-  const auto is_at_pod = [](const Options* each) { return std::ranges::any_of(each->at, &path::Path::starts_in_pod); };
-  if (std::ranges::any_of(options, is_at_pod)) pods_ = path::find_pods(resource, path::Start::Containers);
+  for (const Options* each : options) {
+    const auto at_pod = std::ranges::find_if(each->at, &path::Path::starts_in_pod);
+    if (at_pod == each->at.end()) continue;
+    pods_ = path::find_pods(resource, path::Start::Containers, at_pod->pod_templates.get());
+    break;
+  }
 }
 
 const Type* Guide::root_type(const Node& other) const {

@@ -115,7 +115,9 @@ std::size_t JsonWalker::walk(const std::function<void(const End&)>& visit) {
 
 void JsonWalker::start_in_pod() {
   // An earlier operation may have added pods to such a kind, or shifted them in their list.
-  const Node resource = path::has_own_pod_places(starts_.resource) ? starts_.root.finish(arena_) : starts_.resource;
+  const Node resource = path::has_own_pod_places(starts_.resource, path_.pod_templates.get())
+                            ? starts_.root.finish(arena_)
+                            : starts_.resource;
   for (const path::Place& pod : path_.pods_for(resource, starts_.trail)) {
     trail_ = pod.trail;
     Draft* at = starts_.root.follow(trail_);
@@ -261,7 +263,8 @@ Error JsonWalker::explain(const DeadEnd& dead_end) const {
   for (const Node& item : parent.items()) {
     if (!item[token.field()].text().empty()) names.push_back(item[token.field()].text());
   }
-  const std::string_view meant = secret::contains_secret(starts_.resource) ? "" : nearest(token.glob(), names);
+  const bool may_suggest = token.names_elements() && !secret::contains_secret(starts_.resource);
+  const std::string_view meant = may_suggest ? nearest(token.glob(), names) : "";
   return refusal(why, meant.empty() ? "to pass over such resources, set the option allowMissing"
                                     : fmt::format("did you mean {}?", meant));
 }

@@ -12,7 +12,7 @@ namespace patchset::patch {
 
 /// Says whether the token is `field=value` with no glob in its value.
 [[nodiscard]] inline bool is_exact_filter(const path::Token& token) {
-  return !token.field().empty() && token.glob().find('*') == std::string_view::npos;
+  return token.names_elements() && token.glob().find('*') == std::string_view::npos;
 }
 
 /// Says where a JSON patch's paths start.

@@ -128,7 +128,7 @@ std::optional<Diagnostic> find_missed_pod(const path::Path& path, std::span<cons
   if (schema::built_in_kind(resource["apiVersion"].text(), resource["kind"].text()) != nullptr) return std::nullopt;
   // A policy describes pods, but runs none.
   if (resource["apiVersion"].text().starts_with("kyverno.io/")) return std::nullopt;
-  const std::vector<path::Place> pods = path::find_pods(resource, path::Start::Containers);
+  const std::vector<path::Place> pods = path::find_pods(resource, path::Start::Containers, path.pod_templates.get());
   const auto is_reached = [&](const yaml::Trail& list) {
     const auto has_it = [&](const path::Place& pod) {
       return pod.trail.size() + 2 == list.size() && path::passes_like(list, pod);
@@ -143,8 +143,8 @@ std::optional<Diagnostic> find_missed_pod(const path::Path& path, std::span<cons
   Diagnostic missed{Severity::Warning, Code::NoMatch, path.written.where(),
                     fmt::format("it seems to hold a pod that {} does not find, with its containers at {}", path.text(),
                                 path::to_pointer(list)),
-                    "the places of this kind's pods are not known; write out that path too, or leave the kind out "
-                    "with `target` or `deny`"};
+                    "the places of this kind's pods are not known; name the map that has spec.containers in "
+                    "`podTemplates`, write out that path too, or leave the kind out with `target` or `deny`"};
   // Steps and sidecars are only like a pod's containers, so a rule for pods may well not be meant for them.
   missed.is_likely_typo = path::is_pod_container_list(list.back().key);
   return missed;

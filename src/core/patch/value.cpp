@@ -18,6 +18,7 @@
 #include "patchset/core/schema/type.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/origin.hpp"
+#include "replacement.hpp"
 
 namespace patchset::patch {
 namespace {
@@ -74,6 +75,8 @@ Value simplify(Value value, yaml::Arena& arena) {
   }
   if (value.form == Form::Replace && !value.pattern && value.parts[0].is_literal() && value.parts[0].node.exists())
     value.pattern = compile_pattern(value.parts[0].node);
+  if (value.pattern && value.expands() && value.parts[1].is_literal())
+    static_cast<void>(Replacement(*value.pattern, value.parts[1].node, true));
   const bool is_composite = value.form == Form::Map || value.form == Form::List || value.form == Form::Join;
   if (!is_composite || !std::ranges::all_of(value.parts, &Value::is_literal)) return value;
   std::vector<Node> nodes(value.parts.size());
@@ -104,8 +107,9 @@ Value read_expression(const Node& written, std::string_view key, yaml::Arena& ar
   } else {
     if (!operand.is_map()) throw wrong_operand("a map");
     value.form = Form::Replace;
-    allow_only(operand, key, {"pattern", "with"});
-    for (const std::string_view field : {"pattern", "with"}) {
+    allow_only(operand, key, {"pattern", "with", "expand"});
+    if (value.expands() && operand["with"].exists()) throw malformed(operand, key, "takes with or expand, not both");
+    for (const std::string_view field : {"pattern", value.expands() ? "expand" : "with"}) {
       if (!operand[field].is_set()) throw malformed(operand, key, fmt::format("has no {}", field));
       add_part(operand[field]);
     }
@@ -119,13 +123,13 @@ void collect_parameters(const Node& node, std::vector<Node>& names) {
   for (const yaml::MapEntry& entry : node.entries()) collect_parameters(entry.value, names);
 }
 
-void reject_resource_values(const Value& value) {
+void reject_resource_values(const Value& value, std::string_view what) {
   if (value.form == Form::From || value.form == Form::Replace) {
     throw Error(Code::InvalidArgument, value.node.where(),
-                fmt::format("{} cannot be used in an argument", expression_key(value.node)),
+                fmt::format("{} cannot be used in {}", expression_key(value.node), what),
                 "use it in the patch of the fragment that needs it");
   }
-  std::ranges::for_each(value.parts, reject_resource_values);
+  for (const Value& part : value.parts) reject_resource_values(part, what);
 }
 
 /// Gives a pattern that is built from an argument the place of that argument, if it is no pattern by itself.
@@ -139,15 +143,6 @@ void blame_bad_argument(const Value& written, const Arguments& arguments, Value&
     pattern.node = in_place_of(argument->second, pattern.node);
     return;
   }
-}
-
-/// Throws Error at `cause` if a string of `source_size` bytes would grow into one that no resource can hold.
-void check_string_growth(std::size_t source_size, std::size_t new_size, const yaml::Node& cause) {
-  // The API server takes no larger request.
-  constexpr std::size_t kLongestString = std::size_t{3} << 20U;
-  if (new_size <= std::max(kLongestString, source_size) || is_small({.bytes = new_size - source_size})) return;
-  throw Error(Code::Limit, cause.where(), "the string would grow past the limit of 3 MiB",
-              "look for a $replace or $join that multiplies what an earlier one wrote");
 }
 
 }  // namespace
@@ -212,21 +207,6 @@ std::shared_ptr<const RE2> compile_pattern(const Node& text) {
                   : "write it in RE2's syntax, with a backslash before punctuation that is meant literally");
 }
 
-Node replace_matches(const Node& old, const RE2& pattern, std::string_view with, const Node& expression,
-                     yaml::Arena& arena) {
-  std::string text(old.text());
-  if (!is_small({.bytes = (text.size() + 1) * with.size()})) {
-    std::string rest = text;
-    const yaml::Extent added{.bytes = static_cast<std::size_t>(RE2::GlobalReplace(&rest, pattern, "")) * with.size()};
-    check_string_growth(text.size(), rest.size() + added.bytes, expression);
-    if (!is_small(added)) arena.charge_expansion(added, expression);
-  }
-  std::string rewrite;
-  for (const char c : with) rewrite.append(c == '\\' ? 2 : 1, c);
-  RE2::GlobalReplace(&text, pattern, rewrite);
-  return yaml::make_string(arena, text, expression).with(yaml::kDerived);
-}
-
 Node without_null_fields(const Node& data, yaml::Arena& arena) {
   if (data.is_list()) {
     std::vector<Node> items(data.items().begin(), data.items().end());
@@ -274,10 +254,35 @@ Value bind(const Value& value, const Arguments& arguments, yaml::Arena& arena) {
   return simplify(std::move(bound), arena);
 }
 
-Node bind_argument(const Node& written, const Arguments& arguments, yaml::Arena& arena) {
+Node bind_argument(const Node& written, const Arguments& arguments, yaml::Arena& arena, std::string_view what) {
   const Value value = read_value(written, Values::AreRead, arena);
-  reject_resource_values(value);
+  reject_resource_values(value, what);
   return patch::bind(value, arguments, arena).node;
+}
+
+void set_pod_templates(Value& value, const std::shared_ptr<const path::PodTemplates>& declared) {
+  for (Value& part : value.parts) set_pod_templates(part, declared);
+  if (!value.path || !value.path->starts_in_pod()) return;
+  auto source = std::make_shared<path::Path>(*value.path);
+  source->pod_templates = declared;
+  value.path = std::move(source);
+}
+
+void check_literal_groups(const Value& value, Diagnostics& diagnostics) {
+  for (const Value& part : value.parts) check_literal_groups(part, diagnostics);
+  if (value.form != Form::Replace || value.expands()) return;
+  const auto written_text = [](const Value& part) {
+    std::string text(part.node.text());
+    for (const Value& each : part.parts) text += each.node.text();
+    return text;
+  };
+  const std::string with = written_text(value.parts[1]);
+  if (with.find('$') == std::string::npos) return;
+  if (const RE2 pattern(written_text(value.parts[0]), RE2::Quiet); !pattern.ok() || !mentions_a_group(pattern, with))
+    return;
+  diagnostics.warn(Code::NoEffect, value.node["$replace"]["with"].where(),
+                   "with is literal text, so a $1 or ${name} in it does not stand for a group of the pattern",
+                   "write `expand` in the place of `with`; there, $$ is a dollar sign");
 }
 
 void check_argument(const Node& argument) {

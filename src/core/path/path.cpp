@@ -225,7 +225,7 @@ bool may_hold(const Node& value, const Token& next, bool was_named, std::span<co
 }
 
 std::vector<Place> Path::pods_for(const Node& resource, std::span<const Step> here) const {
-  std::vector<Place> pods = find_pods(resource, start);
+  std::vector<Place> pods = find_pods(resource, start, pod_templates.get());
   const auto own = std::ranges::find_if(pods, [&](const Place& pod) {
     return passes_like(here, pod) &&
            std::ranges::equal(here.first(pod.trail.size()), pod.trail, {}, &Step::index, &Step::index);
@@ -265,7 +265,7 @@ Relation Path::relate(std::span<const Step> trail, const Node& resource, std::si
   for (std::size_t i = 0; start == Start::Here && i < here; ++i)
     follower.expect([](const Step& /*step*/, const Node& /*parent*/) { return true; });
   if (!starts_in_pod()) return relate_from(*this, {}, follower);
-  for (const Place& pod : find_pods(resource, start)) {
+  for (const Place& pod : find_pods(resource, start, pod_templates.get())) {
     if (const Relation relation = relate_from(*this, pod.trail, follower); relation != Relation::Apart) return relation;
   }
   return Relation::Apart;

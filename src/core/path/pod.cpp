@@ -76,34 +76,69 @@ constexpr auto kPodRules = std::to_array<PodRule>({
 constexpr std::array<std::string_view, 3> kUsualPodPaths = {"/spec/template", "/spec/jobTemplate/spec/template",
                                                             "/template"};
 
+std::string_view group_of(const Node& resource) {
+  const std::string_view api_version = resource["apiVersion"].text();
+  return api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
+}
+
+bool is_declared_for(const PodTemplate& declared, const Node& resource) {
+  return declared.kind == resource["kind"].text() && (!declared.group || *declared.group == group_of(resource));
+}
+
 std::span<const PodRule> rules_for(const Node& resource) {
   const std::string_view kind = resource["kind"].text();
-  const std::string_view api_version = resource["apiVersion"].text();
-  const std::string_view group = api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
+  const std::string_view group = group_of(resource);
   const auto fits = [&](const PodRule& rule) { return rule.kind == kind && rule.group == group; };
   const std::span<const PodRule> rules = kPodRules;
   const auto first = std::ranges::find_if(rules, fits);
   return {first, std::find_if_not(first, rules.end(), fits)};
 }
 
+/// A Pod, or a SidecarSet with only init containers, is what it is without a list of containers.
+bool is_pod(const Node& node, const yaml::Trail& trail) {
+  return trail.empty() || node["spec"]["containers"].is_list();
+}
+
+bool is_same_place(const Place& a, const Place& b) {
+  return yaml::shared(a.node, b.node) && to_pointer(a.trail) == to_pointer(b.trail);
+}
+
 class PodFinder {
  public:
-  explicit PodFinder(Start start) : start_(start) {
+  PodFinder(Start start, const PodTemplates* declared) : start_(start) {
+    if (declared != nullptr) declared_ = *declared;
     constexpr std::size_t kUsualDepth = 4;
     trail_.reserve(kUsualDepth);
   }
 
   void search_resource(const Node& resource) {
     const std::size_t found_before = pods_.size();
-    for (const PodRule& rule : rules_for(resource)) search(resource, rule.path, rule.holds);
+    search_declared(resource, false);
+    if (pods_.size() == found_before) {
+      for (const PodRule& rule : rules_for(resource)) search(resource, rule.path, rule.holds);
+    }
     for (const std::string_view path : kUsualPodPaths) {
       if (pods_.size() == found_before) search(resource, path, Holds::Pod);
     }
+    search_declared(resource, true);
   }
 
   std::vector<Place> take() { return std::move(pods_); }
 
  private:
+  void search_declared(const Node& resource, bool from_library) {
+    for (const PodTemplate& declared : declared_) {
+      if (declared.is_from_library != from_library || !is_declared_for(declared, resource)) continue;
+      for (const Path& path : declared.paths) {
+        for (Place& place : path.find(resource, {trail_, resource})) {
+          const auto is_this = [&](const Place& pod) { return is_same_place(pod, place); };
+          if (is_pod(place.node, place.trail) && std::ranges::none_of(pods_, is_this))
+            pods_.push_back(std::move(place));
+        }
+      }
+    }
+  }
+
   void search(const Node& node, std::string_view path, Holds holds) {
     if (!node.is_collection()) return;
     if (path.empty()) return arrive(node, holds);
@@ -120,20 +155,19 @@ class PodFinder {
 
   void arrive(const Node& node, Holds holds) {
     if (holds == Holds::Resource) return search_resource(node);
-    // A Pod, or a SidecarSet with only init containers, is what it is without that list.
-    const bool is_pod = trail_.empty() || node["spec"]["containers"].is_list();
-    if (is_pod && (holds == Holds::Pod || start_ == Start::Containers)) pods_.push_back({trail_, node});
+    if (is_pod(node, trail_) && (holds == Holds::Pod || start_ == Start::Containers)) pods_.push_back({trail_, node});
   }
 
   Start start_;
+  std::span<const PodTemplate> declared_;
   yaml::Trail trail_;
   std::vector<Place> pods_;
 };
 
 }  // namespace
 
-std::vector<Place> find_pods(const Node& resource, Start start) {
-  PodFinder finder(start);
+std::vector<Place> find_pods(const Node& resource, Start start, const PodTemplates* declared) {
+  PodFinder finder(start, declared);
   finder.search_resource(resource);
   return finder.take();
 }
@@ -144,7 +178,9 @@ bool may_hold_containers(std::string_view key) {
   return is_pod_container_list(key) || key == "container" || key == "script" || key == "sidecars" || key == "steps";
 }
 
-bool has_own_pod_places(const Node& resource) {
+bool has_own_pod_places(const Node& resource, const PodTemplates* declared) {
+  const auto is_for_it = [&](const PodTemplate& each) { return is_declared_for(each, resource); };
+  if (declared != nullptr && std::ranges::any_of(*declared, is_for_it)) return true;
   return std::ranges::any_of(rules_for(resource), [](const PodRule& rule) { return !rule.path.empty(); });
 }
 

@@ -60,12 +60,13 @@ Token::Token(std::string text) : text_(std::move(text)), index_(parse_index(text
   if (bare.starts_with('[') && bare.ends_with(']')) bare = bare.substr(1, bare.size() - 2);
   const std::size_t equals = bare.find('=');
   if (equals == 0 || equals == std::string_view::npos) return;
-  field_ = bare.substr(0, equals);
+  is_negated_ = equals > 1 && bare[equals - 1] == '!';
+  field_ = bare.substr(0, is_negated_ ? equals - 1 : equals);
   glob_ = bare.substr(equals + 1);
 }
 
 bool Token::accepts(const yaml::Node& value) const {
-  return is_star() || (value.is_set() && value.is_scalar() && glob_matches(glob_, value.text()));
+  return is_star() || (value.is_set() && value.is_scalar() && glob_matches(glob_, value.text())) != is_negated_;
 }
 
 std::optional<std::size_t> Token::position(std::size_t count) const {

@@ -31,8 +31,7 @@ bool is_likely_misspelt(const match::Selector& selector, std::span<const krm::Re
 
 /// A rule for every init container has nothing to do in a build without one.
 bool is_likely_misspelt(const path::Path& at) {
-  const auto names_an_element = [](const path::Token& token) { return !token.field().empty(); };
-  return !at.starts_in_pod() || std::ranges::any_of(at.tokens, names_an_element);
+  return !at.starts_in_pod() || std::ranges::any_of(at.tokens, &path::Token::names_elements);
 }
 
 }  // namespace

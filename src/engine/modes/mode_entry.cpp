@@ -79,6 +79,7 @@ std::string stored_text(const patch::Value& value, char letter) {
   const std::string_view name = value.form == Form::From   ? value.path->text()
                                 : value.form == Form::Join ? "join"
                                 : value.form == Form::List ? "list"
+                                : value.expands()          ? "expand"
                                                            : "replace";
   return fmt::format("{}({})", name, fmt::join(parts, ","));
 }

@@ -136,8 +136,9 @@ class PassRunner {
     }
     if (std::ranges::equal(due, patch.options.at, is_same_path)) return patch;
     // A custom kind's pods are merged as pods only if a path starts in them. This one finds nothing.
-    if (!due.empty() && std::ranges::any_of(patch.options.at, &path::Path::starts_in_pod))
-      due.push_back({path::Start::Containers, {path::Token("")}, due.front().written});
+    const auto at_pod = std::ranges::find_if(patch.options.at, &path::Path::starts_in_pod);
+    if (!due.empty() && at_pod != patch.options.at.end())
+      due.push_back({path::Start::Containers, {path::Token("")}, due.front().written, at_pod->pod_templates});
     Patch& copy = pass_.copies.emplace_back(patch);
     copy.options.at = std::move(due);
     return copy;

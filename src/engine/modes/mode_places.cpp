@@ -78,7 +78,7 @@ class ParentBuilder {
     constexpr std::size_t kMostElements = 100;
     const path::Token& token = tokens_[depth];
     yaml::Node element = value_for(depth + 1);
-    if (looks_at_field(token))
+    if (token.names_elements())
       element = yaml::set(arena_, element, token.field(), yaml::make_string(arena_, token.glob()));
     if (token.is_filter()) return {element};
     const std::size_t past_end = depth + 1 == tokens_.size() && operation_.op != patch::Operation::Op::Replace ? 1 : 0;

@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 std::vector<yaml::Node> listed_paths(const source::FileTree& tree, std::string_view field, yaml::Arena& arena) {
   source::File file = std::move(tree.read(config::kLibraryFile).front());
   const yaml::Stream stream = yaml::parse(file.origin, std::move(file.bytes), arena);
-  return config::decode_library(stream.documents, file.origin, field);
+  return config::library_files(stream.documents, file.origin, field);
 }
 
 std::vector<source::File> read_inside(const source::FileTree& tree, std::string_view path, const yaml::Node& written,

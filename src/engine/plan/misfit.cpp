@@ -40,19 +40,36 @@ bool may_fit(const Fragment& fragment, const FragmentLibrary& library, const krm
   return fits;
 }
 
+/// Spells a field of a target that is made of arguments, with `<NAME>` for each parameter.
+std::string spell_field(const yaml::Node& value) {
+  if (value["$param"].exists()) return fmt::format("<{}>", value["$param"].text());
+  std::string text(value.text());
+  for (const yaml::Node& part : value["$join"].items()) text += spell_field(part);
+  return text;
+}
+
+std::string kind_of(const match::Selector& selector) {
+  const bool is_target = selector.form == match::Selector::Form::Target;
+  return is_target ? spell_field(selector.written["kind"]) : std::string(selector.identity.kind.text());
+}
+
 /// Lists what a selector asks for apart from the kind.
 std::vector<std::string> conditions_of(const match::Selector& selector) {
   std::vector<std::string> conditions;
   const auto add = [&](std::string_view lead, std::string_view value) {
     if (!value.empty() && value != "*") conditions.push_back(fmt::format("{}{}", lead, value));
   };
-  add("", selector.identity.group.text());
-  if (selector.form == match::Selector::Form::Target) add("version ", selector.identity.version.text());
-  add("named ", selector.identity.name.text());
-  if (selector.form != match::Selector::Form::Target) return conditions;
-  add("in ", selector.written["namespace"].text());
-  add("with the labels ", selector.written["labelSelector"].text());
-  add("with the annotations ", selector.written["annotationSelector"].text());
+  if (selector.form != match::Selector::Form::Target) {
+    add("", selector.identity.group.text());
+    add("named ", selector.identity.name.text());
+    return conditions;
+  }
+  add("", spell_field(selector.written["group"]));
+  add("version ", spell_field(selector.written["version"]));
+  add("named ", spell_field(selector.written["name"]));
+  add("in ", spell_field(selector.written["namespace"]));
+  add("with the labels ", spell_field(selector.written["labelSelector"]));
+  add("with the annotations ", spell_field(selector.written["annotationSelector"]));
   return conditions;
 }
 
@@ -65,15 +82,15 @@ std::string describe_by_place(const std::vector<path::Path>& at) {
 }
 
 std::string describe_selection(const Patch& patch, const match::Selector* outer) {
-  std::string_view kind = patch.selector.identity.kind.text();
+  std::string kind = kind_of(patch.selector);
   std::vector<std::string> conditions = conditions_of(patch.selector);
   if (outer != nullptr) {
-    if (!outer->identity.kind.text().empty()) kind = outer->identity.kind.text();
+    if (!kind_of(*outer).empty()) kind = kind_of(*outer);
     for (std::string& each : conditions_of(*outer)) {
       if (std::ranges::find(conditions, each) == conditions.end()) conditions.push_back(std::move(each));
     }
   }
-  const std::string what = kind.empty() || kind == "*" ? describe_by_place(patch.options.at) : std::string(kind);
+  const std::string what = kind.empty() || kind == "*" ? describe_by_place(patch.options.at) : kind;
   return conditions.empty() ? what : fmt::format("{} ({})", what, fmt::join(conditions, ", "));
 }
 

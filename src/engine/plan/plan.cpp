@@ -15,6 +15,7 @@
 #include "patchset/core/yaml/merged.hpp"
 #include "patchset/engine/plan/own_annotations.hpp"
 #include "patchset/engine/plan/use.hpp"
+#include "pod_templates.hpp"
 #include "reader.hpp"
 
 namespace patchset::engine {
@@ -72,6 +73,11 @@ void reject_parameters(const Patch& patch) {
   }
 }
 
+bool is_written_as_yaml(const config::Entry& entry) {
+  const auto* inline_text = std::get_if<config::InlineText>(&entry.source);
+  return inline_text != nullptr && inline_text->text.is_collection();
+}
+
 /// `declaring` is `entry` itself, or an entry of a Fragment.
 Patch compile_document(const config::Entry& entry, const config::Entry& declaring, const Node& document,
                        const Node& content, Plan& plan) {
@@ -97,10 +103,12 @@ Patch compile_document(const config::Entry& entry, const config::Entry& declarin
     if (declaring.target && declaring.options.at.empty()) body = with_text_labels(body, plan.arena);
     check_rename(patch);
   }
-  const bool reads_values = in_fragment || !patch.options.at.empty();
+  const bool reads_values = in_fragment || !patch.options.at.empty() || is_written_as_yaml(entry);
   patch.body = patch::load_body(body, reads_values ? patch::Values::AreRead : patch::Values::AreData, plan.arena);
   patch::check_options(patch.body, declaring.written["options"]);
   if (!in_fragment) reject_parameters(patch);
+  patch::check_literal_groups(patch.body, plan.diagnostics);
+  set_pod_templates(patch, plan);
   return patch;
 }
 
@@ -109,7 +117,7 @@ std::vector<Patch> compile_files(const config::Entry& entry, const config::Entry
                                  const std::vector<Documents>& files, Plan& plan) {
   const patch::Aim aim{.has_target = declaring.target.has_value(),
                        .has_at = !declaring.options.at.empty(),
-                       .in_fragment = &declaring != &entry};
+                       .in_fragment = &declaring != &entry || is_written_as_yaml(entry)};
   const auto selector_of = [&](const Node& document) {
     if (aim.has_target) return *declaring.target;
     return aim.has_at ? match::Selector::of_target({}) : match::Selector::of_document(document, plan.scopes());
@@ -130,13 +138,6 @@ std::vector<Patch> compile_files(const config::Entry& entry, const config::Entry
   }
   for (Patch& patch : patches) patch.has_siblings = patches.size() > 1;
   return patches;
-}
-
-/// Compiles the entry `inner` of a Fragment that `entry` loads.
-std::vector<Patch> compile_inner(const config::Entry& entry, const config::Entry& inner, Plan& plan) {
-  const Node& written = std::get<config::InlineText>(inner.source).text;
-  const Documents documents = written.is_collection() ? Documents{{.root = written}} : parse_inline(inner, plan);
-  return compile_files(entry, inner, {documents}, plan);
 }
 
 /// Compiles a fragment of the short form. Throws Error.
@@ -160,10 +161,7 @@ Patch compile_short(const config::Entry& entry, const Node& document, Plan& plan
 void check_parameters_are_declared(const Fragment& fragment, Diagnostics& diagnostics) {
   std::vector<std::string_view> declared;
   for (const config::DeclaredParameter& parameter : fragment.parameters) declared.push_back(parameter.name.text());
-  for (const Fragment::Part& part : fragment.parts) {
-    const Patch* patch = std::get_if<Patch>(&part);
-    const std::vector<Node> used = patch != nullptr ? patch::parameters_used(patch->body)
-                                                    : patch::parameters_in(std::get<Inclusion>(part).use.with);
+  const auto check = [&](const std::vector<Node>& used) {
     for (const Node& name : used) {
       if (std::ranges::find(declared, name.text()) != declared.end()) continue;
       diagnostics.error(
@@ -171,6 +169,14 @@ void check_parameters_are_declared(const Fragment& fragment, Diagnostics& diagno
           fmt::format("the fragment {} declares no parameter {}", fragment.name.text(), name.text()),
           declared.empty() ? "declare it under `parameters`" : suggest(name.text(), declared, "its parameters are"));
     }
+  };
+  for (const config::DeclaredParameter& parameter : fragment.parameters)
+    check(patch::parameters_in(parameter.default_value));
+  for (const Fragment::Part& part : fragment.parts) {
+    const Patch* patch = std::get_if<Patch>(&part);
+    const Node& entry = patch != nullptr ? patch->declared : std::get<Inclusion>(part).written;
+    for (const char* field : {"target", "at", "with"}) check(patch::parameters_in(entry[field]));
+    if (patch != nullptr) check(patch::parameters_used(patch->body));
   }
 }
 
@@ -188,7 +194,8 @@ Fragment load_full(const config::Entry& entry, const Node& document, Plan& plan)
         fragment.parts.emplace_back(Inclusion{*use, inner.target, bounds_of(entry, plan.patch_set), inner.written});
         return;
       }
-      for (Patch& patch : compile_inner(entry, inner, plan)) fragment.parts.emplace_back(std::move(patch));
+      for (Patch& patch : compile_files(entry, inner, {parse_inline(inner, plan)}, plan))
+        fragment.parts.emplace_back(std::move(patch));
     });
   }
   check_parameters_are_declared(fragment, plan.diagnostics);
@@ -227,22 +234,23 @@ Fragment load_short(const config::Entry& entry, const Node& document, Plan& plan
 }
 
 /// Fills the plan's library. Faulty fragments are reported in the plan, and left out.
-void load_fragments(const config::Entry& entry, const std::vector<Documents>& files, Plan& plan) {
+void load_fragments(const config::Entry& entry, std::vector<Documents> files, Plan& plan) {
   const auto is_library = [](const Documents& file) {
     return !file.empty() && krm::is_library(krm::Identity::of(file[0].root));
   };
-  if (files.size() == 1 && is_library(files[0])) {
+  if (files.size() == 1 && is_library(files[0]) && entry.written["path"].is_set()) {
     return plan.diagnostics.error(
         Code::InvalidConfig, config::source_field(entry.written).where(), "this path holds a Library, and no fragment",
         "declare it under `repositories`, with `directory` or `url`, and name that repository here without a path");
   }
+  take_libraries(files, plan);
   for (const Documents& file : files) {
     Documents short_forms;
     for (const yaml::Document& document : file) {
       const krm::Identity id = krm::Identity::of(document.root);
       if (krm::is_fragment(id)) {
         plan.diagnostics.attempt([&] { plan.fragments.add(load_full(entry, document.root, plan)); });
-      } else if (!krm::is_library(id)) {
+      } else {
         short_forms.push_back(document);
       }
     }
@@ -267,7 +275,9 @@ std::string package_root(const krm::Input& input) {
 
 void load_schemas(const config::Entry& entry, Reader& reader, Plan& plan) {
   std::size_t kinds = 0;
-  const std::vector<Documents> files = reader.read(entry, krm::Role::SchemaFile);
+  std::vector<Documents> files = reader.read(entry, krm::Role::SchemaFile);
+  const bool names_a_path = !files.empty() && entry.written["path"].is_set();
+  take_libraries(files, plan);
   for (const Documents& file : files) {
     for (const yaml::Document& document : file)
       plan.diagnostics.attempt([&] { kinds += plan.catalog.add(document.root); });
@@ -276,14 +286,15 @@ void load_schemas(const config::Entry& entry, Reader& reader, Plan& plan) {
   if (std::holds_alternative<config::InputSchemas>(entry.source)) {
     plan.diagnostics.warn(Code::NoEffect, entry.written.where(), "fromInput found no CRD in the input",
                           "list the CRDs among the resources, or name them by path");
-  } else if (!files.empty()) {  // A Library may list none.
+  } else if (names_a_path || !files.empty()) {  // A Library may list none.
     plan.diagnostics.error(Code::InvalidSchema, entry.written.where(), fmt::format("{} holds no schema", entry.label),
                            "name CRDs, or an OpenAPI document whose definitions have x-kubernetes-group-version-kind");
   }
 }
 
 bool names_secrets(const match::Selector& selector) {
-  return !selector.identity.kind.is_any() && selector.identity.kind.matches("Secret");
+  return patch::is_expression(selector.written["kind"]) ||
+         (!selector.identity.kind.is_any() && selector.identity.kind.matches("Secret"));
 }
 
 /// The patches of the fragments that it uses count as well as its own.
@@ -310,6 +321,7 @@ void plan_use(const config::Entry& entry, Plan& plan) {
   for (const Use& each : unfolded.uses) {
     if (!each.fragment->deprecated.empty()) plan.diagnostics.add(deprecation(*each.fragment, each.name));
   }
+  for (const Patch& patch : unfolded.patches) patch::check_literal_groups(patch.body, plan.diagnostics);
   plan.entries.push_back({&entry, std::move(unfolded.patches), std::move(unfolded.uses)});
 }
 
@@ -324,6 +336,7 @@ std::shared_ptr<const Plan> load_plan(config::PatchSet patch_set, std::shared_pt
   plan->input = std::move(input);
   plan->diagnostics.belong_to(std::string(plan->patch_set.name));
 
+  load_own_pod_templates(*plan);
   Reader reader(*plan, sources);
   for (const config::Entry& entry : plan->patch_set.schemas) load_schemas(entry, reader, *plan);
 

@@ -119,6 +119,7 @@ const std::string* local_path(const config::Source& source) {
 
 Documents parse_inline(const config::Entry& entry, Plan& plan) {
   const Node& text = std::get<config::InlineText>(entry.source).text;
+  if (text.is_collection()) return {{.root = text}};
   const std::string& label = entry.label;
   const std::string_view trimmed = text.text().substr(0, text.text().find_last_not_of(" \t\r\n") + 1);
   if (trimmed.empty())
@@ -214,7 +215,7 @@ std::optional<Reader::Names> Reader::sent_names(const config::Entry& entry) cons
   if (library == nullptr) return std::nullopt;
   Names names;
   const std::string_view field = std::get<config::LibraryList>(entry.source).field;
-  for (const Node& path : config::decode_library(documents_of(*library), library->name, field))
+  for (const Node& path : config::library_files(documents_of(*library), library->name, field))
     names.push_back(inside(path.text()));
   return names;
 }

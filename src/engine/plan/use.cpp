@@ -6,7 +6,9 @@
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/text/suggest.hpp"
+#include "patchset/core/config/computed.hpp"
 #include "patchset/core/patch/value.hpp"
+#include "patchset/core/yaml/origin.hpp"
 
 namespace patchset::engine {
 namespace {
@@ -75,8 +77,9 @@ void check_inclusion(const Inclusion& inclusion, const Fragment& includer, const
   }
 }
 
-/// Gives the arguments in the map `given`, with defaults for the rest. Throws Error at the one that is wrong.
-patch::Arguments complete_arguments(const Use& use, const Node& given, yaml::Arena& arena) {
+/// Gives the arguments in the map `given`, with defaults for the rest. `budget` counts what computed defaults copy.
+/// Throws Error at the one that is wrong.
+patch::Arguments complete_arguments(const Use& use, const Node& given, yaml::Arena& arena, yaml::Arena& budget) {
   patch::Arguments arguments;
   for (const auto& [name, value] : given.entries()) {
     const config::DeclaredParameter& parameter = find_parameter(*use.fragment, name);
@@ -87,6 +90,16 @@ patch::Arguments complete_arguments(const Use& use, const Node& given, yaml::Are
   for (const config::DeclaredParameter& parameter : use.fragment->parameters) {
     const bool took_default = arguments.try_emplace(parameter.name.text(), parameter.default_value).second;
     if (took_default && !parameter.default_value.exists()) throw missing_argument(use, parameter);
+  }
+  for (const config::DeclaredParameter* parameter : config::order_computed_defaults(use.fragment->parameters)) {
+    if (given[parameter->name.text()].exists()) continue;
+    const Node& written = parameter->default_value;
+    const Node value = patch::bind_argument(written, arguments, arena);
+    budget.charge_expansion(patch::measure(value, 0, written), written);
+    const Node whole = value.exists() ? parameter->with_inner_defaults(value, arena)
+                                      : yaml::in_place_of(written, {.kind = yaml::Kind::Null});
+    check_value(*use.fragment, *parameter, whole, use.is_secret);
+    arguments[parameter->name.text()] = whole;
   }
   return arguments;
 }
@@ -108,7 +121,7 @@ class Unfolder {
   void enter(Use entered, const Node& given, const BoundsList& bounds, std::size_t depth) {
     Use& use = unfolded_.uses.emplace_back(std::move(entered));
     check_limits(depth);
-    use.arguments = complete_arguments(use, given, arena_);
+    use.arguments = complete_arguments(use, given, arena_, passed_on_);
     for (const Fragment::Part& part : use.fragment->parts) {
       if (const Patch* patch = std::get_if<Patch>(&part)) {
         add_patch(*patch, use, bounds);
@@ -125,6 +138,12 @@ class Unfolder {
   void add_patch(const Patch& patch, const Use& use, const BoundsList& bounds) {
     Patch& bound = unfolded_.patches.emplace_back(patch);
     if (!use.arguments.empty()) bound.body = patch::bind(patch.body, use.arguments, arena_);
+    if (auto target = config::bind_target(patch.declared["target"], use.arguments, arena_))
+      bound.selector = std::move(*target);
+    if (auto at = config::bind_at(patch.declared["at"], use.arguments, arena_)) {
+      for (std::size_t i = 0; i < at->size(); ++i) (*at)[i].pod_templates = patch.options.at[i].pod_templates;
+      bound.options.at = std::move(*at);
+    }
     bound.bounds = joined(bounds, patch.bounds);
     bound.via = &use;
     bound.has_mode = has_mode_;
@@ -140,14 +159,17 @@ class Unfolder {
     }
     // An argument that is passed on twice over doubles at each step.
     passed_on_.charge_expansion(patch::measure(given, 0, inclusion.use.name), inclusion.use.name);
-    enter({fragment,
-           &outer,
-           inclusion.use.name,
-           inclusion.written,
-           inclusion.target ? &*inclusion.target : nullptr,
-           {},
-           outer.is_secret},
-          given, joined(bounds, inclusion.bounds), depth + 1);
+    Use use{.fragment = fragment,
+            .outer = &outer,
+            .name = inclusion.use.name,
+            .written = inclusion.written,
+            .target = inclusion.target ? &*inclusion.target : nullptr,
+            .is_secret = outer.is_secret};
+    if (auto target = config::bind_target(inclusion.written["target"], outer.arguments, arena_)) {
+      use.bound_target = std::make_shared<const match::Selector>(std::move(*target));
+      use.target = use.bound_target.get();
+    }
+    enter(std::move(use), given, joined(bounds, inclusion.bounds), depth + 1);
   }
 
   void check_limits(std::size_t depth) const {

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <tuple>
 
 #include "judge.hpp"
 #include "patchset/base/diag/limits.hpp"
+#include "patchset/core/config/computed.hpp"
 #include "patchset/core/patch/value.hpp"
+#include "patchset/core/yaml/edit.hpp"
 
 namespace patchset::library {
 namespace {
@@ -59,7 +62,8 @@ class Checker {
       const auto* patch = std::get_if<engine::Patch>(&part);
       if (patch == nullptr) continue;
       Selectors selectors = scope;
-      selectors.push_back(&patch->selector);
+      const std::optional<match::Selector> bound = bound_target(patch->declared, binding);
+      selectors.push_back(bound ? &*bound : &patch->selector);
       const SelectedKinds selected =
           kinds_.select(selectors, patch->options.at.empty() ? patch->document : yaml::Node());
       for (const Diagnostic& slip : selected.slips) report(slip);
@@ -67,6 +71,15 @@ class Checker {
         attempt([&] { check_path(touched, binding, touched.starts_in_pod ? Kinds::pods_of(selected) : selected); });
       }
     }
+  }
+
+  /// Gives nothing unless the entry's target is made of arguments. Those that are not known are left out.
+  std::optional<match::Selector> bound_target(const yaml::Node& entry, const Binding& binding) {
+    yaml::Node target = entry["target"];
+    for (const auto& [key, value] : entry["target"].entries()) {
+      if (!binding.knows_all_in(value)) target = yaml::set(arguments_, target, key, {});
+    }
+    return config::bind_target(target, binding.arguments, arguments_);
   }
 
   void check_path(const TouchedPath& touched, const Binding& binding, const SelectedKinds& selected) {
@@ -120,7 +133,8 @@ class Checker {
         continue;
       }
       Selectors narrowed = scope;
-      if (inclusion->target) narrowed.push_back(&*inclusion->target);
+      const std::optional<match::Selector> bound = bound_target(inclusion->written, user);
+      if (inclusion->target) narrowed.push_back(bound ? &*bound : &*inclusion->target);
       const Binding binding = bind_use(*inclusion, user, *used);
       if (inclusion->use.with.is_set() || !narrowed.empty()) check_patches(binding, narrowed);
       follow_uses(binding, narrowed, depth + 1);

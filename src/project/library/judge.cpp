@@ -263,7 +263,8 @@ std::vector<TouchedPath> touched_paths_of(const engine::Patch& patch) {
 Binding Binding::with_defaults(const engine::Fragment& fragment) {
   Binding binding{fragment};
   for (const config::DeclaredParameter& parameter : fragment.parameters) {
-    if (parameter.default_value.exists()) binding.arguments[parameter.name.text()] = parameter.default_value;
+    if (parameter.default_value.exists() && !parameter.is_computed)
+      binding.arguments[parameter.name.text()] = parameter.default_value;
   }
   return binding;
 }

@@ -15,6 +15,7 @@
 
 namespace patchset::config {
 
+/// It holds text, or the YAML itself.
 struct InlineText {
   yaml::Node text;
 };
@@ -116,6 +117,9 @@ struct Entry {
 
 /// Decodes the `allow` and `deny` of an entry or a repository.
 [[nodiscard]] match::Bounds decode_bounds(const Section& owner);
+
+/// Decodes an element of `podTemplates`. Throws Error.
+[[nodiscard]] path::PodTemplate decode_pod_template(const yaml::Node& node);
 
 /// `section` has the fields of a target, and perhaps others.
 [[nodiscard]] match::Selector decode_target(const Section& section);

@@ -17,6 +17,7 @@ struct DeclaredParameter {
   yaml::Node default_value;  ///< This is Absent if the parameter is required.
   schema::Parameter rules;
   yaml::Node declaration;
+  bool is_computed = false;  ///< Its default is a value, to be made of the other arguments.
 
   /// A null argument leaves things out. That could be an oversight, so a required parameter with a type refuses it.
   [[nodiscard]] bool takes_null() const;
@@ -42,5 +43,9 @@ inline constexpr std::string_view kLibraryFile = "library.yaml";
 /// of the file called `file`, are one well-formed Library.
 [[nodiscard]] std::vector<yaml::Node> decode_library(std::span<const yaml::Document> documents, const std::string& file,
                                                      std::string_view field);
+
+/// Gives the files that a consumer of the Library reads: those paths, and the Library itself if it has `podTemplates`.
+[[nodiscard]] std::vector<yaml::Node> library_files(std::span<const yaml::Document> documents, const std::string& file,
+                                                    std::string_view field);
 
 }  // namespace patchset::config

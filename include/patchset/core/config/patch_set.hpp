@@ -33,6 +33,7 @@ struct PatchSet {
   std::vector<Entry> schemas{};
   std::vector<Entry> fragments{};
   std::vector<Entry> patches{};
+  path::PodTemplates pod_templates{};
   std::optional<bool> strict{};                 ///< An explicit false keeps even a likely typo a warning.
   yaml::Node written{};                         ///< This is Absent when only the command line gives patches.
   std::shared_ptr<const yaml::Arena> memory{};  ///< This owns its nodes, but for those that lie in the input.

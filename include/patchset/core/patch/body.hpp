@@ -1,6 +1,7 @@
 // Reads a patch file into bodies. A body is a merge patch or a JSON patch (RFC 6902), checked once and ready to apply.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <variant>
 #include <vector>
@@ -17,7 +18,8 @@ namespace patchset::patch {
 struct Aim {
   bool has_target = false;
   bool has_at = false;
-  bool in_fragment = false;  ///< It is an entry of a `kind: Fragment`.
+  bool in_fragment =
+      false;  ///< It is an entry of a `kind: Fragment`, or is written as YAML and so follows those rules.
 };
 
 /// Gives the patches in a file, in the order in which they apply: maps that are merge patches, or one list that is a
@@ -58,6 +60,12 @@ struct Body {
 /// Gives `body` with its arguments, which have passed `check_argument`, in place. They keep their origins. Throws
 /// Error.
 [[nodiscard]] Body bind(const Body& body, const Arguments& arguments, yaml::Arena& arena);
+
+/// Has all of its paths find pods by these too.
+void set_pod_templates(Body& body, const std::shared_ptr<const path::PodTemplates>& declared);
+
+/// Warns of each `$1` in the `with` of a `$replace` whose pattern has groups.
+void check_literal_groups(const Body& body, Diagnostics& diagnostics);
 
 /// Throws Error if the map `written_options` has an option that is only for the other form of patch.
 void check_options(const Body& body, const yaml::Node& written_options);

@@ -19,8 +19,8 @@ class RE2;
 
 namespace patchset::patch {
 
-/// `$param`, `$from`, `$join` and `$replace` are read in a Fragment and in an entry with `at`, and are data anywhere
-/// else.
+/// `$param`, `$from`, `$join` and `$replace` are read in a Fragment, in an entry with `at` and in a `patch` that is
+/// written as YAML. They are data anywhere else.
 enum class Values : bool { AreData, AreRead };
 
 /// Arguments go by the names of their parameters, and include the defaults. One that is null or missing is left out.
@@ -32,12 +32,14 @@ struct Value {
   Form form = Form::Literal;
   yaml::Node node{};  ///< This is the value as written. A Literal's is Absent where it is left out.
   /// A Map, List or Join has one for each child. A From has its default, if any, and a Replace has `pattern` and
-  /// `with`.
+  /// then `with` or `expand`.
   std::vector<Value> parts{};
   std::shared_ptr<const path::Path> path{};   ///< Only a From has one.
   std::shared_ptr<const re2::RE2> pattern{};  ///< A Replace has one once its text is known.
 
   [[nodiscard]] bool is_literal() const { return form == Form::Literal; }
+  /// Tells whether it is a Replace with `expand`, whose text refers to the pattern's groups.
+  [[nodiscard]] bool expands() const { return form == Form::Replace && node["$replace"]["expand"].exists(); }
 };
 
 /// Tells whether `node` is a map with one of the four keys.
@@ -52,9 +54,16 @@ struct Value {
 /// Gives `value` with each `$param` replaced. Throws Error for an argument that does not fit a `$join` or `$replace`.
 [[nodiscard]] Value bind(const Value& value, const Arguments& arguments, yaml::Arena& arena);
 
-/// Replaces each `$param` in an argument that a fragment gives to another. Gives Absent if all of it is left out.
-/// Throws Error for a `$from` or `$replace`, which have no resource to look at here.
-[[nodiscard]] yaml::Node bind_argument(const yaml::Node& written, const Arguments& arguments, yaml::Arena& arena);
+/// Replaces each `$param` in an argument that a fragment gives to another, or in whatever else `what` names. Gives
+/// Absent if all of it is left out. Throws Error for a `$from` or `$replace`, which have no resource to look at here.
+[[nodiscard]] yaml::Node bind_argument(const yaml::Node& written, const Arguments& arguments, yaml::Arena& arena,
+                                       std::string_view what = "an argument");
+
+/// Has the path of each `$from` find pods by these too.
+void set_pod_templates(Value& value, const std::shared_ptr<const path::PodTemplates>& declared);
+
+/// Warns of each `with` that seems to mean a group of its pattern. What arguments would add to either is left out.
+void check_literal_groups(const Value& value, Diagnostics& diagnostics);
 
 /// Throws Error if the argument holds a merge patch's directive.
 void check_argument(const yaml::Node& argument);
@@ -67,10 +76,6 @@ void check_text_part(const yaml::Node& part, std::string_view owner);
 
 /// Throws Error unless `text` is an RE2 pattern.
 [[nodiscard]] std::shared_ptr<const re2::RE2> compile_pattern(const yaml::Node& text);
-
-/// Gives the string `old` with every match replaced by the literal `with`, and with the origin of `expression`.
-[[nodiscard]] yaml::Node replace_matches(const yaml::Node& old, const re2::RE2& pattern, std::string_view with,
-                                         const yaml::Node& expression, yaml::Arena& arena);
 
 /// Gives data as a merge patch can hold it: without null fields, which would delete.
 [[nodiscard]] yaml::Node without_null_fields(const yaml::Node& data, yaml::Arena& arena);

@@ -1,7 +1,9 @@
-// Paths are JSON pointers (RFC 6901) that may also have `*`, `field=value`, `$root`, `$pod` and `$containers`.
+// Paths are JSON pointers (RFC 6901) that may also have `*`, `field=value`, `field!=value`, `$root`, `$pod` and
+// `$containers`.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,10 +37,14 @@ enum class Start {
 /// Says where a trail ends, seen from the places that a path stands for.
 enum class Relation { Apart, Above, At, Under };
 
+struct PodTemplate;
+using PodTemplates = std::vector<PodTemplate>;
+
 struct Path {
   Start start = Start::Here;
   std::vector<Token> tokens{};  ///< These follow the start.
   yaml::Node written{};
+  std::shared_ptr<const PodTemplates> pod_templates{};  ///< If this is null, only the built-in places of pods count.
 
   /// Throws Error at `text`.
   [[nodiscard]] static Path parse(const yaml::Node& text);
@@ -83,5 +89,14 @@ struct Path {
 [[nodiscard]] yaml::Node follow(const yaml::Node& parent, const yaml::Step& step);
 
 [[nodiscard]] std::string to_pointer(std::span<const yaml::Step> trail);
+
+/// Holds an entry of `podTemplates`, which says where a kind keeps its pods.
+struct PodTemplate {
+  std::optional<std::string_view> group{};  ///< If this is empty, the kind may be of any group.
+  std::string_view kind{};
+  std::vector<Path> paths{};
+  bool is_from_library = false;  ///< It adds to the built-in places of its kind, which a PatchSet's own entry replaces.
+  yaml::Node written{};
+};
 
 }  // namespace patchset::path

@@ -16,7 +16,8 @@ namespace patchset::path {
 /// Resolves `~0` and `~1` in one token of a JSON pointer. Any other `~` stands for itself, as in kustomize.
 [[nodiscard]] std::string unescape(std::string_view token);
 
-/// What a token means depends on what it meets. On a map it is a key. On a list it is an index, `*` or `field=value`.
+/// What a token means depends on what it meets. On a map it is a key. On a list it is an index, `*`, `field=value`
+/// or `field!=value`.
 class Token {
  public:
   /// `text` is without its escapes.
@@ -26,9 +27,11 @@ class Token {
   [[nodiscard]] bool is_star() const { return text_ == "*"; }
   /// Tells whether, on a list, it stands for any number of elements.
   [[nodiscard]] bool is_filter() const { return is_star() || !field_.empty(); }
-  /// These are the two sides of `field=value`, and are empty for any other token.
+  /// These are the two sides of `field=value` or `field!=value`, and are empty for any other token.
   [[nodiscard]] std::string_view field() const { return field_; }
   [[nodiscard]] std::string_view glob() const { return glob_; }
+  /// Tells whether it is `field=value`, which says what its elements have, and not what they lack.
+  [[nodiscard]] bool names_elements() const { return !field_.empty() && !is_negated_; }
 
   /// Tells whether a filter takes an element that has `value` in `field()`.
   [[nodiscard]] bool accepts(const yaml::Node& value) const;
@@ -44,6 +47,7 @@ class Token {
   std::string field_;
   std::string glob_;
   std::optional<std::ptrdiff_t> index_;
+  bool is_negated_ = false;
 };
 
 }  // namespace patchset::path

@@ -36,6 +36,7 @@ struct Plan {
   std::shared_ptr<const krm::Input> input{};  ///< The config and some sources may lie in it.
   yaml::Arena arena{};
   schema::Catalog catalog{};
+  std::shared_ptr<path::PodTemplates> pod_templates{};  ///< These are the PatchSet's, and then its Libraries'.
 
   FragmentLibrary fragments{};
   std::list<PlannedEntry> entries{};

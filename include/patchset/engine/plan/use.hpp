@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Use {
   const match::Selector* target = nullptr;  ///< This narrows the scope, as things stand when the use begins.
   patch::Arguments arguments{};             ///< These include the defaults.
   bool is_secret = false;
+  std::shared_ptr<const match::Selector> bound_target{};  ///< This owns `target`, if that is made of arguments.
 
   /// Gives `fragment NAME`.
   [[nodiscard]] std::string label() const;
