@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "complaint.hpp"
-#include "last_layer.hpp"
 #include "patchset/base/diag/placed.hpp"
 #include "patchset/project/kustomize/checks.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
 #include "patchset/project/kustomize/mirror.hpp"
 #include "patchset/project/kustomize/relay.hpp"
 #include "plugin_run.hpp"
@@ -63,13 +63,14 @@ class Builder {
         settings_(settings),
         store_(store),
         build_(build),
-        copy_(scratch_tree(tree)),
+        copy_(scratch_tree(tree, settings.watcher.place_probes)),
         remote_bases_(settings),
         runner_(tree, settings, store, sources, build) {}
 
   void run() {
     report_exit(run_kustomize(tree_.top().path, build_.output));
     if (build_.diagnostics.failed()) return;
+    if (settings_.watcher.see_output) settings_.watcher.see_output(build_.output);
 
     if (settings_.is_final) judge_last_layer(build_);
     if (settings_.is_final || settings_.is_deployed) check_denied_namespaces(build_);
@@ -96,6 +97,7 @@ class Builder {
 
   void set_up(Relay& relay) const {
     relay.serve("patchset.dev/v1", "PatchSet");
+    if (settings_.watcher.place_probes) relay.serve("patchset.dev/v1", kProbeKind);
     for (const Plugin& plugin : tree_.plugins) {
       if (plugin.is_ours()) serve_config(plugin, relay);
     }
@@ -126,11 +128,12 @@ class Builder {
   }
 
   os::Exit run_kustomize(const std::string& directory, std::string& output) {
-    Relay relay({.run_plugin =
-                     [&](PluginCall call) {
-                       call.directory = in_users_terms(call.directory);
-                       return runner_.answer(std::move(call));
-                     },
+    Relay relay({.run_plugin = [&](PluginCall call) -> std::optional<std::string> {
+                   call.directory = in_users_terms(call.directory);
+                   const auto& take_call = settings_.watcher.take_call;
+                   if (take_call && take_call(call, build_)) return std::move(call.input);
+                   return runner_.answer(std::move(call));
+                 },
                  .prepare_clone = [&](const std::string& clone) { prepare_clone(clone, relay); },
                  .note_refusal = [&](const std::string& program) { report_refusal(program); }});
     set_up(relay);

@@ -1,4 +1,4 @@
-#include "last_layer.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
 
 #include <fmt/core.h>
 
@@ -21,27 +21,6 @@ std::size_t likeness(const krm::Resource& earlier, const krm::Identity& built) {
   if (earlier.deleted() || !is_same_kind(earlier.id, built)) return 0;
   if (built.name.find(earlier.id.name) == std::string_view::npos) return 0;
   return 2 * earlier.id.name.size() + (earlier.id.ns == built.ns ? 1 : 0);
-}
-
-/// Gives the built resources that one of a run's may have become. There are several when a base is used twice. If no
-/// name recalls its own, a patch has renamed or deleted it, and they are those that no other resource of the run
-/// explains.
-std::vector<yaml::Node> successors_of(const krm::Resource& resource, std::span<const krm::Resource> run,
-                                      std::span<const yaml::Node> built) {
-  const auto is_explained_better = [&](const krm::Identity& id) {
-    const std::size_t own = likeness(resource, id);
-    return std::ranges::any_of(run, [&](const krm::Resource& other) { return likeness(other, id) > own; });
-  };
-  for (const bool is_renamed : {false, true}) {
-    std::vector<yaml::Node> found;
-    for (const yaml::Node& root : built) {
-      const krm::Identity id = krm::Identity::of(root);
-      const bool is_candidate = is_renamed ? is_same_kind(resource.id, id) : likeness(resource, id) > 0;
-      if (is_candidate && !is_explained_better(id)) found.push_back(root);
-    }
-    if (!found.empty()) return found;
-  }
-  return {};
 }
 
 /// Gives the finding at its patch's line, with what is true of the built resource.
@@ -140,6 +119,24 @@ void check_move(krm::Resource moved, const krm::Identity& built, const engine::R
 }
 
 }  // namespace
+
+std::vector<yaml::Node> successors_of(const krm::Resource& resource, std::span<const krm::Resource> run,
+                                      std::span<const yaml::Node> built) {
+  const auto is_explained_better = [&](const krm::Identity& id) {
+    const std::size_t own = likeness(resource, id);
+    return std::ranges::any_of(run, [&](const krm::Resource& other) { return likeness(other, id) > own; });
+  };
+  for (const bool is_renamed : {false, true}) {
+    std::vector<yaml::Node> found;
+    for (const yaml::Node& root : built) {
+      const krm::Identity id = krm::Identity::of(root);
+      const bool is_candidate = is_renamed ? is_same_kind(resource.id, id) : likeness(resource, id) > 0;
+      if (is_candidate && !is_explained_better(id)) found.push_back(root);
+    }
+    if (!found.empty()) return found;
+  }
+  return {};
+}
 
 void judge_last_layer(Build& build) {
   if (std::ranges::none_of(build.diagnostics.all(), engine::is_open_finding)) return;

@@ -189,11 +189,12 @@ void Mirror::link_the_rest() {
   }
 }
 
-std::unique_ptr<Mirror> scratch_tree(const Tree& tree) {
+std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(Mirror&)>& change) {
   // --enable-alpha-plugins turns helm on as well.
   const bool unpacks_charts = tree.has_charts();
   const File& top = *tree.top().file;
-  if (!unpacks_charts && !top.is_substitute && std::ranges::none_of(tree.plugins, is_declared_ours)) return nullptr;
+  if (!change && !unpacks_charts && !top.is_substitute && std::ranges::none_of(tree.plugins, is_declared_ours))
+    return nullptr;
 
   auto mirror = std::make_unique<Mirror>();
   mirror->copy(tree, unpacks_charts);
@@ -203,6 +204,7 @@ std::unique_ptr<Mirror> scratch_tree(const Tree& tree) {
   rewriter.lead_into(*mirror, tree);
   if (top.is_substitute) mirror->put(top.path, top.stream.source->text());
   for (const auto& [path, text] : rewriter.changed_files()) mirror->put(path, text);
+  if (change) change(*mirror);
   if (!unknown.empty()) mirror->link_the_rest();
   return mirror;
 }

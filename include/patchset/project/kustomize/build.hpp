@@ -8,6 +8,23 @@
 
 namespace patchset::kustomize {
 
+struct Build;
+class Mirror;
+struct PluginCall;
+
+/// A config of this kind, with `apiVersion: patchset.dev/v1`, shows the resources to a Watcher and changes nothing.
+inline constexpr std::string_view kProbeKind = "Probe";
+
+/// A watcher looks into one build while kustomize works on it. Any of its functions may be missing.
+struct Watcher {
+  /// With this, kustomize builds a scratch copy, in which this has listed probes among the transformers.
+  std::function<void(Mirror&)> place_probes{};
+  /// This is offered each call of a plugin, with the build so far, and says whether the call was a probe's.
+  std::function<bool(const PluginCall&, const Build&)> take_call{};
+  /// This is given what kustomize has printed, before that is judged.
+  std::function<void(const std::string&)> see_output{};
+};
+
 struct BuildSettings {
   job::Job job{};                        ///< The flags for every PatchSet. It names no config and no input.
   std::vector<std::string> arguments{};  ///< These go to kustomize.
@@ -34,6 +51,7 @@ struct BuildSettings {
   /// declared as a legacy plugin is judged as under kustomize, which hides them.
   bool shows_warnings = false;
   double timeout_seconds = source::RemoteSettings().timeout_seconds;  ///< The command's limit for each fetch.
+  Watcher watcher{};
 };
 
 /// One call of one PatchSet. A base that is built twice has two.

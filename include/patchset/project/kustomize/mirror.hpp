@@ -1,6 +1,7 @@
 // Makes a scratch copy of some of this machine's files, in which a build may differ from the user's tree.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -37,8 +38,9 @@ class Mirror {
 };
 
 /// Gives null if kustomize can build the tree where it is: no PatchSet is declared as a function, and no chart is to be
-/// unpacked into it. In the copy, every PatchSet is a legacy plugin.
-[[nodiscard]] std::unique_ptr<Mirror> scratch_tree(const Tree& tree);
+/// unpacked into it. In the copy, every PatchSet is a legacy plugin. With `change` there is always a copy, which that
+/// is given last.
+[[nodiscard]] std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(Mirror&)>& change = {});
 
 /// Gives the new text, by real path, of each file in which a PatchSet is declared as a function: there it is a legacy
 /// plugin.
