@@ -158,7 +158,11 @@ Source decode_source(const Section& entry, std::string_view label, std::string_v
   }
   if (from_input) return InputSchemas{};
   if (present[0] == "use") return decode_use(entry);
-  const bool is_yaml = entry["patch"].is_collection() && entry["patch"].size > 0 && list != "data";
+  const bool is_yaml = entry["patch"].is_collection() && list != "data";
+  if (is_yaml && entry["patch"].size == 0) {
+    throw Error(Code::InvalidPatch, entry["patch"].where(), fmt::format("the patch of {} is empty", label),
+                "remove the entry");
+  }
   if (present[0] == "patch") return InlineText{is_yaml ? entry["patch"] : entry.required("patch")};
   if (present[0] == "files") return decode_files(entry);
   if (present[0] == "path") return decode_path(entry);

@@ -16,6 +16,9 @@ bool is_number(const Node& node) { return node.kind == yaml::Kind::Int || node.k
 
 bool is_boolean(const Node& node) { return node.kind == yaml::Kind::Bool; }
 
+/// A JSON patch takes a bare `yes` or `off` for a boolean, and kustomize puts quotes around it.
+bool is_old_boolean(const Node& node) { return node.is_string() && yaml::yaml11_boolean(node.text()).has_value(); }
+
 bool is_time(const Node& node) {
   if (!node.is_string() || node.text().find('T') != sizeof "2006-01-02" - 1) return false;
   static const RE2 pattern(R"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d))");
@@ -74,6 +77,11 @@ void check_written_yaml(const Node& patch, Diagnostics& diagnostics) {
   if (!patch.is_collection()) return;
   if (const Node date = find_node(patch, is_doubtful_date); date.exists())
     refuse(date, "this value", kQuoteDates, diagnostics);
+  const auto is_doubtful_word = [](const Node& each) { return is_old_boolean(each) && is_only_sent(each); };
+  for (const Node& operation : patch.items()) {
+    if (const Node word = find_node(operation["value"], is_doubtful_word); word.exists())
+      refuse(word, "this value", "write the patch as text, below `patch: |`", diagnostics);
+  }
   const auto is_doubtful_number = [](const Node& each) { return is_number(each) && is_only_sent(each); };
   const auto spells_one = [&](const Node& each) {
     return makes_text(each) && find_node(each, is_doubtful_number).exists();
@@ -98,7 +106,8 @@ void check_argument(const engine::Use& use, const config::DeclaredParameter& par
 
 bool may_be_respelt(const Node& sent) {
   const auto is_doubtful = [](const Node& each) {
-    return is_number(each) || is_time(each) || find_node(each["with"], is_boolean).exists();
+    return is_number(each) || is_time(each) || each["patch"].is_collection() ||
+           find_node(each["with"], is_boolean).exists();
   };
   return find_node(sent, is_doubtful).exists();
 }
@@ -107,6 +116,7 @@ bool is_respelling(const Node& sent, const Node& written) {
   if (is_number(sent) && is_number(written))
     return static_cast<double>(yaml::number(sent)) == static_cast<double>(yaml::number(written));
   if (is_boolean(sent) && is_boolean(written)) return yaml::canonical(sent) == yaml::canonical(written);
+  if (is_old_boolean(sent) && written.is_string()) return sent.text() == written.text();
   return is_time(sent) && written.is_string() && written.text().starts_with(sent.text().substr(0, sizeof "2006" - 1));
 }
 
