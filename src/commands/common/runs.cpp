@@ -8,6 +8,7 @@
 #include "patchset/base/os/process.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/project/kustomize/checks.hpp"
 #include "patchset/project/kustomize/graph.hpp"
 
 namespace patchset::commands {
@@ -104,6 +105,23 @@ kustomize::BuildSettings build_settings(const Arguments& arguments) {
           .read_flags = arguments.read_flags,
           .root_is_variable = arguments.root_is_variable,
           .timeout_seconds = arguments.remote.timeout_seconds};
+}
+
+kustomize::BuildSettings settings_for_checkouts(const Arguments& arguments, std::string_view command) {
+  kustomize::BuildSettings settings = build_settings(arguments);
+  settings.is_trusted = kustomize::is_switched_on(settings.arguments, "--enable-alpha-plugins");
+  settings.job.config.clear();
+  settings.job.verbose = false;
+  const auto redirects = [](std::string_view word) { return word.starts_with("-o") || word.starts_with("--output"); };
+  if (std::ranges::any_of(settings.arguments, redirects)) {
+    throw Error(Code::Usage, {}, fmt::format("{} reads the builds itself, so kustomize takes no --output", command),
+                "put -o before --");
+  }
+  if (!settings.is_trusted && kustomize::is_switched_on(settings.arguments, "--enable-exec")) {
+    throw Error(Code::Usage, {}, "--enable-exec lets the checkouts run any program",
+                "if you trust them all, give --enable-alpha-plugins with it; PatchSets need neither");
+  }
+  return settings;
 }
 
 const kustomize::Build& build_into(Response& response, const Request& request, BuildPurpose purpose) {

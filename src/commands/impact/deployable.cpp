@@ -8,6 +8,7 @@
 
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/commands/common/runs.hpp"
+#include "patchset/project/fleet/deployments.hpp"
 #include "patchset/project/kustomize/checks.hpp"
 #include "patchset/project/kustomize/graph.hpp"
 
@@ -41,10 +42,13 @@ class DeployableFinder {
  public:
   DeployableFinder(std::span<const std::string> paths, const fleet::Checkouts& checkouts, const job::Job& job)
       : checkouts_(checkouts), job_(job) {
-    for (const std::string& each : paths) given_.emplace_back(each, job::real_path(each));
+    std::vector<std::string> real_paths;
+    for (const std::string& each : paths) real_paths.push_back(job::real_path(each));
     const std::vector<std::string>& found = checkouts.kustomizations;
     for (const std::string& path : found)
-      kustomizations_[path] = {.path = as_given(path), .directory = path, .is_built_on = !checkouts.graph.is_top(path)};
+      kustomizations_[path] = {.path = fleet::as_given(path, paths, real_paths),
+                               .directory = path,
+                               .is_built_on = !checkouts.graph.is_top(path)};
     os::in_parallel(found.size(), [&](std::size_t position) { read(kustomizations_.at(found[position])); });
   }
 
@@ -70,16 +74,6 @@ class DeployableFinder {
   }
 
  private:
-  [[nodiscard]] std::string as_given(const std::string& real) const {
-    for (const auto& [given, top] : given_) {
-      const std::optional<fs::path> below = top == real ? fs::path() : job::path_below(top, real);
-      if (!below) continue;
-      const fs::path path = (given / *below / "").lexically_normal();
-      return path.has_filename() ? path : path.parent_path();
-    }
-    return kustomize::display_path(real);
-  }
-
   void read(Deployable& deployable) const {
     deployable.faults.attempt([&] {
       kustomize::Tree tree = kustomize::read_tree(deployable.directory, *checkouts_.store);
@@ -139,28 +133,22 @@ class DeployableFinder {
 
   const fleet::Checkouts& checkouts_;
   const job::Job& job_;
-  std::vector<std::pair<fs::path, std::string>> given_;  ///< Each is a path as it was given, and its real path.
   std::map<std::string, Deployable> kustomizations_;
   std::set<fs::path> listed_names_;      ///< These are the inputs of all kustomizations, once `is_listed` needs them.
   std::set<std::string> accounted_for_;  ///< These are the files of the PatchSets that some kustomization runs.
 };
 
-/// Whoever reads a pipe or a device may wait for ever, and a checkout can link to one.
-void refuse_special_file(const std::string& path) {
-  if (std::error_code missing; std::filesystem::is_other(path, missing))
-    throw Error(Code::CannotRead, {.file = kustomize::display_path(path)}, "this is not a regular file");
-}
-
 job::Manifests manifests_beside(const std::filesystem::path& file, Diagnostics& diagnostics) {
   const job::InputRequest request{.paths = {file.has_parent_path() ? file.parent_path() : "."}};
   Diagnostics unheard;
-  for (const job::FoundFile& each : job::find_manifests(request, unheard).files) refuse_special_file(each.real_path);
+  for (const job::FoundFile& each : job::find_manifests(request, unheard).files)
+    kustomize::refuse_special_file(each.real_path);
   return job::read_manifests(request, diagnostics);
 }
 
 void build_tree(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, kustomize::Store& store,
                 source::Sources& sources, Rendering& rendering) {
-  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) refuse_special_file(input.path);
+  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) kustomize::refuse_special_file(input.path);
   kustomize::Build build = kustomize::build(tree, settings, store, sources);
   rendering.diagnostics.append(build.diagnostics);
   rendering.needs_trust = build.needs_trust;
@@ -198,23 +186,6 @@ bool has_new_version(const Deployable& deployable, const job::Job& job) {
   return std::ranges::any_of(deployable.patch_sets, [&](const ListedPatchSet& each) {
     return !job.overrides_for(each.patch_set, each.root).empty();
   });
-}
-
-kustomize::BuildSettings settings_for_checkouts(const Arguments& arguments, std::string_view command) {
-  kustomize::BuildSettings settings = build_settings(arguments);
-  settings.is_trusted = kustomize::is_switched_on(settings.arguments, "--enable-alpha-plugins");
-  settings.job.config.clear();
-  settings.job.verbose = false;
-  const auto redirects = [](std::string_view word) { return word.starts_with("-o") || word.starts_with("--output"); };
-  if (std::ranges::any_of(settings.arguments, redirects)) {
-    throw Error(Code::Usage, {}, fmt::format("{} reads the builds itself, so kustomize takes no --output", command),
-                "put -o before --");
-  }
-  if (!settings.is_trusted && kustomize::is_switched_on(settings.arguments, "--enable-exec")) {
-    throw Error(Code::Usage, {}, "--enable-exec lets the checkouts run any program",
-                "if you trust them all, give --enable-alpha-plugins with it; PatchSets need neither");
-  }
-  return settings;
 }
 
 Rendering render(const Deployable& deployable, const kustomize::BuildSettings& settings, kustomize::Store& store,

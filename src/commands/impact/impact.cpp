@@ -13,13 +13,14 @@
 #include "patchset/commands/impact/deployable.hpp"
 #include "patchset/commands/impact/judge_all.hpp"
 #include "patchset/core/source/revision.hpp"
+#include "patchset/project/fleet/exclusions.hpp"
 #include "patchset/project/fleet/lookup_cache.hpp"
 #include "patchset/project/fleet/versions.hpp"
-#include "patchset/project/job/ignore.hpp"
 
 namespace patchset::commands::impact {
 namespace {
 
+using fleet::Exclusions;
 using source::RepositoryId;
 
 struct NamedRepository {
@@ -132,48 +133,6 @@ std::vector<ListedPatchSet> patch_sets_of(std::span<const Deployable> deployable
   for (const Deployable& each : deployables) all.insert(all.end(), each.patch_sets.begin(), each.patch_sets.end());
   return all;
 }
-
-/// The globs of `--exclude` start at the working directory, or at any of the directories that are searched.
-class Exclusions {
- public:
-  Exclusions(std::span<const std::string> globs, std::span<const std::string> directories)
-      : globs_(globs), directories_(directories) {}
-
-  [[nodiscard]] bool cover(const std::string& path) {
-    const fs::path absolute = fs::absolute(path).lexically_normal();
-    std::vector<fs::path> forms = {absolute, absolute.lexically_relative(fs::current_path())};
-    for (const std::string& each : directories_) {
-      if (auto below = job::path_below(fs::absolute(each).lexically_normal(), absolute)) forms.push_back(*below);
-    }
-    bool is_covered = false;
-    for (const std::string& glob : globs_) {
-      if (std::ranges::none_of(forms, [&](const fs::path& form) { return job::is_excluded(glob, form); })) continue;
-      used_.insert(glob);
-      is_covered = true;
-    }
-    return is_covered;
-  }
-
-  [[nodiscard]] bool cover(const Deployable& deployable) {
-    if (globs_.empty()) return false;
-    if (!deployable.unlisted.empty()) return cover(deployable.unlisted);
-    const std::string file = kustomize::kustomization_file_in(deployable.path);
-    return cover(file.empty() ? deployable.path : file);
-  }
-
-  void note_unused(Diagnostics& diagnostics) const {
-    for (const std::string& glob : globs_) {
-      if (used_.contains(glob)) continue;
-      diagnostics.info(Code::NoEffect, {}, fmt::format("--exclude {} matches no consumer", glob),
-                       "write a path as the report has it; **/ stands for any directories");
-    }
-  }
-
- private:
-  std::span<const std::string> globs_;
-  std::span<const std::string> directories_;
-  std::set<std::string> used_;
-};
 
 /// Whether a deployable has the repository, or only an attempt to build it can tell.
 bool may_be_consumer(const Deployable& deployable, const kustomize::BuildSettings& settings) {
@@ -323,7 +282,9 @@ Impact assess(std::span<const std::string> paths, const kustomize::BuildSettings
   Impact impact;
   Exclusions exclusions(given.job.input.excludes, directories);
   std::erase_if(deployables, [&](const Deployable& each) { return !may_be_consumer(each, settings); });
-  const auto is_excluded = [&](const Deployable& each) { return exclusions.cover(each); };
+  const auto is_excluded = [&](const Deployable& each) {
+    return exclusions.cover(each.unlisted.empty() ? each.path : each.unlisted);
+  };
   impact.excluded = std::erase_if(deployables, is_excluded);
   impact.upgrades = fetch_versions(stand_ins, deployables, sources, diagnostics);
 
@@ -344,7 +305,7 @@ Impact assess(std::span<const std::string> paths, const kustomize::BuildSettings
   }
   add_unsearched(checkouts, stand_ins, exclusions, impact);
   std::ranges::stable_sort(impact.verdicts, {}, &Verdict::path);
-  exclusions.note_unused(diagnostics);
+  exclusions.note_unused("consumer", diagnostics);
   report_not_compared(impact.verdicts, diagnostics);
   return impact;
 }

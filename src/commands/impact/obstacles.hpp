@@ -4,17 +4,15 @@
 #include <optional>
 
 #include "patchset/commands/impact/deployable.hpp"
+#include "patchset/project/fleet/obstacles.hpp"
 
 namespace patchset::commands::impact {
 
+using fleet::has_outside_cause;
+using fleet::is_self_contained;
+
 /// Whether a build may run PatchSets that are not written in its local files, as those of a remote base are not.
 [[nodiscard]] bool may_hide_patch_sets(const kustomize::Tree& tree, const kustomize::BuildSettings& settings);
-
-/// Whether a build depends on nothing but local files, kustomize and patchset.
-[[nodiscard]] bool is_self_contained(const kustomize::Tree& tree);
-
-/// Whether one of these errors comes of this machine or this command, so that the same files may build elsewhere.
-[[nodiscard]] bool has_outside_cause(const Diagnostics& diagnostics);
 
 /// Says why no build of the deployable would show what the new version does. The settings' job has `overrides_for`.
 [[nodiscard]] std::optional<Diagnostic> obstacle_to_building(const Deployable& deployable,

@@ -16,6 +16,7 @@
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/embedded.hpp"
 #include "patchset/core/yaml/render.hpp"
+#include "patchset/project/fleet/deployments.hpp"
 #include "patchset/project/job/ignore.hpp"
 
 namespace patchset::fleet {
@@ -169,12 +170,9 @@ std::vector<std::string> kustomizations_among(const std::vector<job::FoundFile>&
 std::vector<std::string> checkouts_around(std::span<const std::string> paths) {
   std::set<std::string> tops;
   std::error_code gone;
-  const fs::path here = fs::current_path(gone);
   for (const std::string& path : paths) {
     const fs::path real = fs::canonical(path, gone);
-    fs::path top = os::checkout_around(real);
-    if (top.empty() && here.has_relative_path() && job::path_below(here, real)) top = here;
-    if (!top.empty() && top != real) tops.insert(top);
+    if (const std::string top = top_around(real); top != real) tops.insert(top);
   }
   return {tops.begin(), tops.end()};
 }
@@ -288,15 +286,15 @@ std::string read_regular_file(const std::string& path) {
   return std::string(SourceText(path, os::read_file(path, kMaxSourceFileBytes)).text());
 }
 
-std::string Checkouts::directory_around(const fs::path& path) const {
-  const auto found = std::ranges::find_if(
-      directories, [&](const std::string& each) { return job::path_below(each, path).has_value(); });
-  return found != directories.end() ? *found : "";
+std::string directory_around(std::span<const std::string> searched, const fs::path& path) {
+  const auto found =
+      std::ranges::find_if(searched, [&](const std::string& each) { return job::path_below(each, path).has_value(); });
+  return found != searched.end() ? *found : "";
 }
 
-bool Checkouts::ignores(const fs::path& path) const {
+bool is_ignored(std::span<const std::string> searched, const fs::path& path) {
   const fs::path checkout = os::checkout_around(path.parent_path());
-  const fs::path top = checkout.empty() ? fs::path(directory_around(path)) : checkout;
+  const fs::path top = checkout.empty() ? fs::path(directory_around(searched, path)) : checkout;
   return !top.empty() && job::is_in_gitignore(top, path);
 }
 
@@ -322,7 +320,7 @@ Checkouts find_consumers(std::span<const std::string> paths, const job::Job& job
   for (Scanned& each : scanned) {
     for (const Diagnostic& note : each.notes.all()) {
       // What git ignores, such as the link to a build's result, is not deployed from the checkout.
-      if (checkouts.ignores(place_of_name(note.where.file))) continue;
+      if (is_ignored(checkouts.directories, place_of_name(note.where.file))) continue;
       diagnostics.add(note);
       checkouts.unsearched.push_back(note);
     }

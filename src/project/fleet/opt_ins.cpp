@@ -308,7 +308,8 @@ const std::map<std::string, library::Names>& OptInSearch::strays() {
       for (const auto& [path, file] : below(directory)) {
         fs::path place = path;
         while (place.has_relative_path() && !places.contains(place)) place = place.parent_path();
-        if (!place.has_relative_path() && !checkouts_.ignores(path)) strays.emplace(path, file.found.names);
+        if (!place.has_relative_path() && !is_ignored(checkouts_.directories, path))
+          strays.emplace(path, file.found.names);
       }
     }
     return strays;
@@ -319,7 +320,7 @@ OptInSearch::Scans OptInSearch::by_kustomization(const kustomize::Tree& tree, Di
   Scans scans;
   for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) {
     OptInScan& found = scans[input.lister];
-    if (input.role == InputRole::Schema) continue;
+    if (input.role == InputRole::Schema || input.is_replaced) continue;
     if (input.is_remote()) {
       found.may_be_others = true;
     } else if (input.role == InputRole::Chart) {

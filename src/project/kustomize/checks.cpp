@@ -227,9 +227,17 @@ bool may_run_containers(const BuildSettings& settings) {
   return settings.is_trusted && is_switched_on(settings.arguments, "--enable-alpha-plugins");
 }
 
+void refuse_special_file(const std::string& path) {
+  if (std::error_code missing; std::filesystem::is_other(path, missing))
+    throw Error(Code::CannotRead, {.file = display_path(path)}, "this is not a regular file");
+}
+
 void check_before_build(const Tree& tree, const BuildSettings& settings, Build& build) {
   Diagnostics& diagnostics = build.diagnostics;
   if (!settings.is_trusted && !diagnostics.attempt([&] { check_nothing_is_hidden(tree); })) build.needs_trust = true;
+  if (!settings.is_trusted) {
+    for (const BuildInput& input : inputs_of(tree)) diagnostics.attempt([&] { refuse_special_file(input.path); });
+  }
   for (const Plugin& plugin : tree.plugins) {
     if (!plugin.is_ours()) check_foreign_plugin(plugin.config, settings, build);
   }

@@ -55,9 +55,11 @@ void refuse_cycle(const Graph::Directories& open) {
 }
 
 void add_plugins_of(const Directory& lister, Store& store, Tree& tree) {
-  const auto add = [&](const yaml::Stream& stream, const File& file) {
+  const auto add = [&](const yaml::Stream& stream, const File& file, const Directory& namer) {
+    const auto compiled = namer.compiled_files.find(file.path);
     for (const yaml::Node& config : krm::unpacked(stream.documents))
-      tree.plugins.push_back({config, &lister, &stream, &file});
+      tree.plugins.push_back(
+          {config, &lister, &stream, &file, compiled != namer.compiled_files.end() ? compiled->second : ""});
   };
   const auto add_remote = [&](const Directory& directory, BuildInput::Role role) {
     if (directory.remotes.empty()) return;
@@ -65,11 +67,11 @@ void add_plugins_of(const Directory& lister, Store& store, Tree& tree) {
       if (input.role == role && input.is_remote()) tree.remote_configs.push_back(input.written);
     }
   };
-  for (const std::string& path : lister.plugin_files) add(store.file(path).stream, store.file(path));
-  for (const yaml::Stream& stream : lister.inline_plugins) add(stream, *lister.file);
+  for (const std::string& path : lister.plugin_files) add(store.file(path).stream, store.file(path), lister);
+  for (const yaml::Stream& stream : lister.inline_plugins) add(stream, *lister.file, lister);
   for (const Directory* configs : with_bases(lister.plugin_directories, store)) {
     tree.config_directories.push_back(configs);
-    for (const std::string& path : configs->resource_files) add(store.file(path).stream, store.file(path));
+    for (const std::string& path : configs->resource_files) add(store.file(path).stream, store.file(path), *configs);
     add_remote(*configs, BuildInput::Role::Part);
   }
   add_remote(lister, BuildInput::Role::Plugin);
@@ -173,6 +175,12 @@ Tree read_tree(const std::string& directory, Store& store) {
     open.pop_back();
   });
   return tree;
+}
+
+std::vector<Plugin> plugins_of(const Directory& lister, Store& store) {
+  Tree own;
+  add_plugins_of(lister, store, own);
+  return std::move(own.plugins);
 }
 
 std::vector<BuildInput> inputs_of(const Tree& tree) {

@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 
+#include "patchset/base/diag/limits.hpp"
+#include "patchset/base/os/files.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/render.hpp"
 #include "patchset/project/job/files.hpp"
@@ -108,6 +110,19 @@ std::set<const Directory*> listers_of_unknown_plugins(const Tree& tree) {
   return listers;
 }
 
+bool has_generated_files(const Directory* directory) {
+  return !directory->compiled_files.empty() || !directory->created_files.empty();
+}
+
+/// The kustomizations stay as they are, and the files that they name get other content.
+void replace_generated_files(const Tree& tree, Mirror& mirror) {
+  for (const Directory* directory : tree.directories) {
+    for (const auto& [source, compiled] : directory->compiled_files)
+      mirror.put(compiled, os::read_file(mirror.inside(source), kMaxInputBytes));
+    for (const std::string& created : directory->created_files) mirror.put(created, "");
+  }
+}
+
 }  // namespace
 
 namespace fs = std::filesystem;
@@ -193,7 +208,8 @@ std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(
   // --enable-alpha-plugins turns helm on as well.
   const bool unpacks_charts = tree.has_charts();
   const File& top = *tree.top().file;
-  if (!change && !unpacks_charts && !top.is_substitute && std::ranges::none_of(tree.plugins, is_declared_ours))
+  if (!change && !unpacks_charts && !top.is_substitute && std::ranges::none_of(tree.plugins, is_declared_ours) &&
+      std::ranges::none_of(tree.directories, has_generated_files))
     return nullptr;
 
   auto mirror = std::make_unique<Mirror>();
@@ -204,6 +220,7 @@ std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(
   rewriter.lead_into(*mirror, tree);
   if (top.is_substitute) mirror->put(top.path, top.stream.source->text());
   for (const auto& [path, text] : rewriter.changed_files()) mirror->put(path, text);
+  replace_generated_files(tree, *mirror);
   if (change) change(*mirror);
   if (!unknown.empty()) mirror->link_the_rest();
   return mirror;

@@ -151,7 +151,7 @@ PatchSetRun PluginRunner::run(PluginCall call, Diagnostics& diagnostics) {
   if (const std::size_t declared = job.overrides.size() - settings_.job.overrides.size();
       declared > 0 && done.result.plan != nullptr)
     placed_at(config.root, [&] { check_declared_overrides(*done.result.plan, declared); });
-  return {call.directory, std::move(done), job};
+  return {call.directory, std::move(done), job, plugin != nullptr ? std::optional(*plugin) : std::nullopt};
 }
 
 std::optional<std::string> PluginRunner::answer(PluginCall call) {

@@ -29,7 +29,7 @@ Diagnostic about_remote_base(Diagnostic fault, const std::string& clone) {
 
 std::vector<Plugin> RemoteBases::prepare(const std::string& clone) {
   // A clone is prepared again when its submodules have come, so each pass reads it anew.
-  Store& store = stores_.emplace_back();
+  Store& store = stores_.emplace_back(os::disk(), Compiled::AsWritten);
   std::vector<Plugin> functions;
   std::map<std::string, std::string> replacements;
   for (const std::string& directory : find_kustomizations(std::array{clone})) {

@@ -1,5 +1,6 @@
 #include "patchset/project/kustomize/store.hpp"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/yaml/embedded.hpp"
 #include "patchset/project/job/files.hpp"
+#include "patchset/project/kustomize/compiled.hpp"
 
 namespace patchset::kustomize {
 namespace {
@@ -90,6 +92,55 @@ std::unique_ptr<Directory> read_directory(const std::string& path, const File& f
   return directory;
 }
 
+/// A symlink that leads elsewhere would take a file past kustomize's load restrictor.
+std::string real_source(const std::string& source, const std::string& compiled, const os::FileSystem& files) {
+  std::error_code missing;
+  const fs::path real = files.real_path(source, missing);
+  if (files.type_of(real) == fs::file_type::regular && real.parent_path() == fs::path(compiled).parent_path())
+    return real;
+  throw Error(Code::SourceNotFound, {.file = display_path(compiled)},
+              fmt::format("this file was compiled from {}, which {}", fs::path(source).filename().string(),
+                          missing ? "is missing" : "is no file of the same directory"),
+              "restore it, or list the renamed PatchSet in the place of this file and run `patchset compile`");
+}
+
+void put_sources_in_place(Directory& directory) {
+  const os::FileSystem& files = *directory.file_system;
+  for (std::vector<std::string>* list : {&directory.plugin_files, &directory.resource_files}) {
+    for (std::string& path : *list) {
+      const std::string source = source_of_compiled(path, files);
+      if (source.empty()) continue;
+      const std::string real = real_source(source, path, files);
+      directory.compiled_files[real] = std::exchange(path, real);
+    }
+  }
+  // What a PatchSet once created stays in a build that no longer runs it.
+  std::erase_if(directory.resource_files, [&](const std::string& path) {
+    const std::string source = source_of_created(path, files);
+    std::error_code missing;
+    const bool is_run =
+        !source.empty() && (std::ranges::count(directory.plugin_files, files.real_path(source, missing).string()) > 0 ||
+                            (!missing && !directory.plugin_directories.empty()));
+    if (is_run) directory.created_files.push_back(path);
+    return is_run;
+  });
+}
+
+void add_sources(const Directory& directory, std::vector<BuildInput>& inputs) {
+  std::vector<BuildInput> sources;
+  for (BuildInput& input : inputs) {
+    std::error_code missing;
+    const std::string real = directory.file_system->real_path(input.path, missing);
+    input.is_replaced = std::ranges::count(directory.created_files, real) > 0;
+    for (const auto& [source, compiled] : directory.compiled_files) {
+      if (compiled != real) continue;
+      input.is_replaced = true;
+      sources.push_back({input.role, fs::path(source).lexically_relative(directory.path), source, &directory});
+    }
+  }
+  inputs.insert(inputs.end(), sources.begin(), sources.end());
+}
+
 }  // namespace
 
 std::string path_named_by(const Directory& lister, std::string_view entry) {
@@ -102,6 +153,7 @@ std::vector<BuildInput> inputs_of(const Directory& directory) {
   const std::string own = kustomization_file_in(directory.path, *directory.file_system);
   std::vector<BuildInput> inputs = {{Role::Kustomization, fs::path(own).filename(), own, &directory}};
   add_inputs(directory, directory.lists, inputs);
+  if (!directory.compiled_files.empty() || !directory.created_files.empty()) add_sources(directory, inputs);
   return inputs;
 }
 
@@ -137,7 +189,9 @@ const Directory& Store::directory(const std::string& path) {
       throw Error(Code::BuildFailed, {.file = display_path(path)}, "this directory has no kustomization.yaml",
                   "name one that has; plain manifests go with -f");
     }
-    return read_directory(path, file(real_path(file_path)), *file_system_);
+    std::unique_ptr<Directory> directory = read_directory(path, file(real_path(file_path)), *file_system_);
+    if (compiled_ == Compiled::FromSource) put_sources_in_place(*directory);
+    return directory;
   });
 }
 

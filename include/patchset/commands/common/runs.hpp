@@ -13,6 +13,10 @@ namespace patchset::commands {
 /// Gives the settings that the flags ask for, with the tree taken as trusted.
 [[nodiscard]] kustomize::BuildSettings build_settings(const Arguments& arguments);
 
+/// Gives the settings for building checkouts, which are trusted only with `-- --enable-alpha-plugins`. Throws Error for
+/// flags of kustomize's that do not go with that.
+[[nodiscard]] kustomize::BuildSettings settings_for_checkouts(const Arguments& arguments, std::string_view command);
+
 enum class BuildPurpose { Deploy, Compare, Explain };
 
 /// Builds the kustomization of `-k`, with its messages, files and memory going to `response`. Throws Error.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "patchset/commands/common/command.hpp"
+#include "patchset/commands/common/runs.hpp"
 #include "patchset/project/fleet/consumers.hpp"
 #include "patchset/project/kustomize/build.hpp"
 #include "patchset/project/kustomize/graph.hpp"
@@ -51,9 +52,7 @@ struct Rendering {
   bool unlisted_has_run = false;  ///< The last of the runs is that of the PatchSet that no kustomization lists.
 };
 
-/// Gives the settings for building checkouts, which are trusted only with `-- --enable-alpha-plugins`. Throws Error for
-/// flags of kustomize's that do not go with that.
-[[nodiscard]] kustomize::BuildSettings settings_for_checkouts(const Arguments& arguments, std::string_view command);
+using commands::settings_for_checkouts;
 
 /// Reports every fault, and throws none.
 [[nodiscard]] Rendering render(const Deployable& deployable, const kustomize::BuildSettings& settings,

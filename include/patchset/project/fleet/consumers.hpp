@@ -59,11 +59,6 @@ struct Checkouts {
   kustomize::Graph graph{};                   ///< It holds them, and all that they build on.
   /// Each of these names a file or directory that may hold a PatchSet and was not searched. All have been reported.
   std::vector<Diagnostic> unsearched{};
-
-  /// Gives the searched directory that an absolute path lies in, or an empty string.
-  [[nodiscard]] std::string directory_around(const std::filesystem::path& path) const;
-  /// Whether an absolute path lies in a searched directory, and git ignores it. The path need not exist.
-  [[nodiscard]] bool ignores(const std::filesystem::path& path) const;
 };
 
 enum class KustomizationSearch {
@@ -77,6 +72,12 @@ enum class KustomizationSearch {
 [[nodiscard]] Checkouts find_consumers(std::span<const std::string> paths, const job::Job& job,
                                        const os::Progress& progress, Diagnostics& diagnostics,
                                        KustomizationSearch search = KustomizationSearch::InPaths);
+
+/// Gives the one of the searched directories that an absolute path lies in, or an empty string.
+[[nodiscard]] std::string directory_around(std::span<const std::string> searched, const std::filesystem::path& path);
+
+/// Whether an absolute path lies in a checkout or a searched directory, and git ignores it. The path need not exist.
+[[nodiscard]] bool is_ignored(std::span<const std::string> searched, const std::filesystem::path& path);
 
 /// Gives the absolute path of a name, with symlinks resolved in its directories but not in the name itself.
 [[nodiscard]] std::filesystem::path place_of_name(const std::filesystem::path& name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "patchset/project/job/job.hpp"
 #include "patchset/project/kustomize/graph.hpp"
@@ -56,9 +57,10 @@ struct BuildSettings {
 
 /// One call of one PatchSet. A base that is built twice has two.
 struct PatchSetRun {
-  std::string directory{};  ///< The real path of the kustomization that lists it.
-  job::Run run{};           ///< Its input is kustomize's stream, with places in the user's files.
-  job::Job job{};           ///< The flags that it ran with, the declared ones included.
+  std::string directory{};         ///< The real path of the kustomization that lists it.
+  job::Run run{};                  ///< Its input is kustomize's stream, with places in the user's files.
+  job::Job job{};                  ///< The flags that it ran with, the declared ones included.
+  std::optional<Plugin> plugin{};  ///< This is the config that ran, unless that lies in a remote base.
 };
 
 /// A build's runs point into the Store.

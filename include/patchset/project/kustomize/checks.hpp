@@ -15,6 +15,10 @@ namespace patchset::kustomize {
 /// Other programs' container functions run only if the user has given kustomize `--enable-alpha-plugins`.
 [[nodiscard]] bool may_run_containers(const BuildSettings& settings);
 
+/// Whoever reads a pipe or a device may wait for ever, and a checkout can link to one. This throws Error for such a
+/// path. A build that is not trusted does so for all of its inputs.
+void refuse_special_file(const std::string& path);
+
 /// Reports each function that kustomize would skip, and whatever the settings forbid, as faults of the build.
 void check_before_build(const Tree& tree, const BuildSettings& settings, Build& build);
 

@@ -20,6 +20,7 @@ struct Plugin {
   const Directory* lister = nullptr;     ///< This lists it, and so is where its paths start.
   const yaml::Stream* stream = nullptr;  ///< This holds it, and is a file's or one of `inline_plugins`.
   const File* file = nullptr;            ///< This holds that stream.
+  std::string compiled{};  ///< The lister names this compiled file in the place of `file`. It is usually empty.
 
   [[nodiscard]] bool is_ours() const { return krm::is_own_config(config); }
   [[nodiscard]] bool is_built_in() const { return krm::is_built_in_plugin(config); }
@@ -45,6 +46,9 @@ struct Tree {
 /// Follows a directory's kustomization through its bases, Components and plugins. Throws Error for one that cannot be
 /// read, and for a cycle. What is merely missing is left for kustomize to report.
 [[nodiscard]] Tree read_tree(const std::string& directory, Store& store);
+
+/// Gives the plugins that one kustomization runs. Throws Error.
+[[nodiscard]] std::vector<Plugin> plugins_of(const Directory& lister, Store& store);
 
 /// Gives what all kustomizations of a build and their built-in plugins name, but no file that only a PatchSet names.
 [[nodiscard]] std::vector<BuildInput> inputs_of(const Tree& tree);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,6 +23,12 @@ struct File {
   bool is_substitute = false;  ///< Its text is not that on disk.
 };
 
+/// Says what a Store makes of the files that `patchset compile` has written.
+enum class Compiled : std::uint8_t {
+  FromSource,  ///< The source runs in the place of its compiled file, and the file of what it created is left out.
+  AsWritten,   ///< They are files like any other, so a build is the one that is deployed.
+};
+
 /// One kustomization or Component. Its paths are absolute with symlinks resolved, and leave out what is missing.
 struct Directory {
   std::string path{};
@@ -36,6 +43,9 @@ struct Directory {
   std::vector<std::string> plugin_files{};
   std::vector<yaml::Stream> inline_plugins{};  ///< One for each of `lists.inline_plugins`.
   std::vector<std::string> remotes{};          ///< The URLs that kustomize would fetch.
+  /// The lists above have each source in the place of its compiled file, which is here by that source's path.
+  std::map<std::string, std::string> compiled_files{};
+  std::vector<std::string> created_files{};  ///< These are left out of `resource_files`.
   yaml::Arena arena{};
 
   /// Finds a field as kustomize does, whatever the case of its name.
@@ -63,6 +73,7 @@ struct BuildInput {
   const Directory* lister = nullptr;
   /// The text in the parsed file that the path starts with, which for a chart is its home. It may be empty.
   std::string_view start{};
+  bool is_replaced = false;  ///< `patchset compile` wrote it, and the build runs its source instead.
 
   [[nodiscard]] bool is_remote() const { return path.empty(); }
 };
@@ -70,7 +81,7 @@ struct BuildInput {
 /// Gives where kustomize looks for a path that a kustomization, or a built-in plugin of it, names.
 [[nodiscard]] std::string path_named_by(const Directory& lister, std::string_view entry);
 
-/// Gives what one kustomization names in its own fields.
+/// Gives what one kustomization names in its own fields, and the sources of the compiled files among that.
 [[nodiscard]] std::vector<BuildInput> inputs_of(const Directory& directory);
 /// Gives what the config of a built-in plugin names.
 [[nodiscard]] std::vector<BuildInput> inputs_of(const Directory& lister, const yaml::Node& built_in_plugin);
@@ -79,7 +90,8 @@ struct BuildInput {
 class Store {
  public:
   Store() = default;
-  explicit Store(const os::FileSystem& file_system) : file_system_(&file_system) {}
+  explicit Store(const os::FileSystem& file_system, Compiled compiled = Compiled::FromSource)
+      : file_system_(&file_system), compiled_(compiled) {}
 
   [[nodiscard]] const os::FileSystem& file_system() const { return *file_system_; }
   /// Gives the absolute path with its symlinks resolved, or throws Error.
@@ -93,6 +105,7 @@ class Store {
 
  private:
   const os::FileSystem* file_system_ = &os::disk();
+  Compiled compiled_ = Compiled::FromSource;
   os::OncePerKey<std::unique_ptr<File>> files_;
   os::OncePerKey<std::unique_ptr<Directory>> directories_;
 };
