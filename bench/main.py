@@ -9,6 +9,7 @@ import tempfile
 import adoption
 import broad_patches
 import chart
+import check
 import clean_build
 import consumers
 import impact
@@ -28,6 +29,7 @@ def main() -> int:
     known = {scenario.__name__: scenario for scenario in (*scenarios.ALL, *broad)}
     known |= {shape.name: shape.rows for shape in shapes.ALL}
     known |= {scenario.__name__: scenario for scenario in (*adoption.ALL, impact.impact, consumers.many_consumers)}
+    known["check"] = check.check
     known["clean_build"] = clean_build.clean_build
     names = [name for name in arguments.names or known if arguments.only in name]
     if not names or not known.keys() >= set(arguments.names):

@@ -8,7 +8,7 @@ _patchset() {
   elif [[ $previous == = ]]; then
     previous=${COMP_WORDS[COMP_CWORD - 2]}
   fi
-  local commands='diff explain install-plugin migrate list test status impact update bundle argocd'
+  local commands='diff explain check install-plugin migrate list test status impact update bundle argocd'
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     if [[ " $commands " == *" $word "* ]]; then command=${command:-$word}; fi
   done
@@ -23,7 +23,7 @@ _patchset() {
       compopt -o dirnames 2>/dev/null
       return 0
       ;;
-    -n | --namespace | --timeout | --override | --to | --url | --ref) return 0 ;;
+    -n | --namespace | --timeout | --override | --to | --url | --ref | --since) return 0 ;;
     --via) words='plugin exec container' ;;
     --diagnostics) words='text json github' ;;
     --load-restrictor) words='LoadRestrictionsRootOnly LoadRestrictionsNone' ;;
@@ -37,8 +37,9 @@ _patchset() {
       local inputs='--config --patch-file --filename --kustomize --namespace'
       case $command in
         '') words="$common $inputs --in-place --version" ;;
-        diff) words="$common $inputs" ;;
-        explain) words="$common $inputs --output" ;;
+        diff) words="$common $inputs --all" ;;
+        explain) words="$common $inputs --all --output" ;;
+        check) words="$common --since --output" ;;
         migrate) words="$common --via --check --share --url --ref --output" ;;
         list) words="$common --config --output" ;;
         test) words="$common --update" ;;
@@ -48,7 +49,7 @@ _patchset() {
         *) words=$common ;;
       esac
       if [[ -z $command && $current != -* ]]; then words=$commands; fi
-      if [[ $current != -* && ' migrate list test status impact ' == *" $command "* ]]; then
+      if [[ $current != -* && ' check migrate list test status impact ' == *" $command "* ]]; then
         compopt -o dirnames 2>/dev/null
         return 0
       fi

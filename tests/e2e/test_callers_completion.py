@@ -5,8 +5,8 @@ import pytest
 
 from support import PROJECT
 
-COMMANDS = ["diff", "explain", "install-plugin", "migrate", "list", "test", "status", "impact", "update", "bundle",
-            "argocd"]
+COMMANDS = ["diff", "explain", "check", "install-plugin", "migrate", "list", "test", "status", "impact", "update",
+            "bundle", "argocd"]
 DIRECTORY = PROJECT / "fn/completion"
 
 BASH = """

@@ -44,7 +44,7 @@ void check_overrides_of(const job::Job& job, const job::Run& run, Diagnostics& d
 
 struct BuildAndStore {
   kustomize::Store store;
-  kustomize::Build build;
+  inspect::Inspection found;
 };
 
 /// Gives the first of the kustomization's parts that is remote, or that holds no file which was read.
@@ -69,21 +69,41 @@ bool is_listed(const kustomize::Tree& tree, const kustomize::File& file, const y
          (is_printed && std::ranges::count(tree.resource_files(), file.path) > 0);
 }
 
-/// Only Argo CD's sidecar applies a PatchSet that nothing lists.
-void warn_of_unlisted_patch_set(const kustomize::Tree& tree, kustomize::Store& store, Diagnostics& diagnostics) {
-  const auto is_tops_own = [&](const kustomize::Plugin& each) { return each.lister == &tree.top() && each.is_ours(); };
-  if (std::ranges::any_of(tree.plugins, is_tops_own)) return;
-  const std::string beside = tree.top().path + "/patchset.yaml";
-  if (std::error_code missing; !std::filesystem::is_regular_file(beside, missing)) return;
-  const kustomize::File& file = store.file(job::real_path(beside));
-  for (const yaml::Document& document : file.stream.documents) {
-    if (!krm::is_patch_set(document.root) || is_listed(tree, file, document.root)) continue;
-    return diagnostics.warn(
-        Code::NoEffect, {.file = kustomize::display_path(beside)},
-        "the kustomization does not list this file as a transformer, so this PatchSet would not run",
-        "list it under `transformers`; if it is for Argo CD's sidecar, preview with `patchset argocd`; if it "
-        "is for something else, rename it");
+/// One build cannot tell whether a Component's target is meant for another.
+void add_findings(const inspect::Inspection& found, Diagnostics& diagnostics) {
+  diagnostics.append(found.gaps);
+  diagnostics.append(found.findings);
+  for (const inspect::Target& target : found.targets) {
+    if (target.miss && !target.lister->is_component()) diagnostics.add(*target.miss);
   }
+}
+
+/// Without `all`, the inspection holds only the build.
+const inspect::Inspection& inspect_into(Response& response, const Request& request, BuildPurpose purpose, bool all) {
+  const auto made = std::make_shared<BuildAndStore>();
+  response.memory = made;
+  const kustomize::Tree tree = kustomize::read_tree(request.arguments.kustomization, made->store);
+  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) {
+    if (!input.is_remote()) response.files_in_use.paths.push_back(input.path);
+  }
+  warn_of_unlisted_patch_set(tree, made->store, response.diagnostics);
+  if (request.arguments.job.strict) response.diagnostics.promote_warnings();
+  if (response.diagnostics.failed()) return made->found;
+  kustomize::BuildSettings settings = build_settings(request.arguments);
+  settings.keeps_reports = purpose == BuildPurpose::Explain;
+  settings.is_deployed = purpose == BuildPurpose::Deploy;
+  const bool is_slow = !tree.first_remote().empty();
+  if (is_slow) os::show_progress("building, with remote bases");
+  made->found = all ? inspect::inspect_build(tree, settings, made->store, request.sources)
+                    : inspect::Inspection{kustomize::build(tree, settings, made->store, request.sources)};
+  if (is_slow) os::show_progress("");
+  response.diagnostics.append(made->found.build.diagnostics);
+  add_findings(made->found, response.diagnostics);
+  for (const kustomize::PatchSetRun& each : made->found.build.runs) {
+    if (each.run.result.plan == nullptr) continue;
+    for (const auto& [path, role] : each.run.result.plan->local_files) response.files_in_use.paths.push_back(path);
+  }
+  return made->found;
 }
 
 }  // namespace
@@ -125,28 +145,40 @@ kustomize::BuildSettings settings_for_checkouts(const Arguments& arguments, std:
 }
 
 const kustomize::Build& build_into(Response& response, const Request& request, BuildPurpose purpose) {
-  const auto made = std::make_shared<BuildAndStore>();
-  response.memory = made;
-  const kustomize::Tree tree = kustomize::read_tree(request.arguments.kustomization, made->store);
-  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) {
-    if (!input.is_remote()) response.files_in_use.paths.push_back(input.path);
+  return inspect_into(response, request, purpose, false).build;
+}
+
+bool wants_build(const Arguments& arguments, bool all) {
+  if (!all || !arguments.kustomization.empty()) return !arguments.kustomization.empty();
+  throw Error(Code::Usage, {}, "--all adds the patches of a kustomization, so it needs -k",
+              "name its directory with -k");
+}
+
+BuildSteps steps_of_build(Response& response, const Request& request, BuildPurpose purpose, bool all) {
+  const inspect::Inspection& found = inspect_into(response, request, purpose, all);
+  BuildSteps build{.output = found.build.output};
+  auto own = found.runs.begin();
+  for (std::size_t i = 0; i <= found.build.runs.size(); ++i) {
+    for (; own != found.runs.end() && own->patch_sets_before == i; ++own) build.steps.push_back({&own->run, &*own});
+    if (i < found.build.runs.size()) build.steps.push_back({&found.build.runs[i].run});
   }
-  warn_of_unlisted_patch_set(tree, made->store, response.diagnostics);
-  if (request.arguments.job.strict) response.diagnostics.promote_warnings();
-  if (response.diagnostics.failed()) return made->build;
-  kustomize::BuildSettings settings = build_settings(request.arguments);
-  settings.keeps_reports = purpose == BuildPurpose::Explain;
-  settings.is_deployed = purpose == BuildPurpose::Deploy;
-  const bool is_slow = !tree.first_remote().empty();
-  if (is_slow) os::show_progress("building, with remote bases");
-  made->build = kustomize::build(tree, settings, made->store, request.sources);
-  if (is_slow) os::show_progress("");
-  response.diagnostics.append(made->build.diagnostics);
-  for (const kustomize::PatchSetRun& each : made->build.runs) {
-    if (each.run.result.plan == nullptr) continue;
-    for (const auto& [path, role] : each.run.result.plan->local_files) response.files_in_use.paths.push_back(path);
+  return build;
+}
+
+void warn_of_unlisted_patch_set(const kustomize::Tree& tree, kustomize::Store& store, Diagnostics& diagnostics) {
+  const auto is_tops_own = [&](const kustomize::Plugin& each) { return each.lister == &tree.top() && each.is_ours(); };
+  if (std::ranges::any_of(tree.plugins, is_tops_own)) return;
+  const std::string beside = tree.top().path + "/patchset.yaml";
+  if (std::error_code missing; !std::filesystem::is_regular_file(beside, missing)) return;
+  const kustomize::File& file = store.file(job::real_path(beside));
+  for (const yaml::Document& document : file.stream.documents) {
+    if (!krm::is_patch_set(document.root) || is_listed(tree, file, document.root)) continue;
+    return diagnostics.warn(
+        Code::NoEffect, {.file = kustomize::display_path(beside)},
+        "the kustomization does not list this file as a transformer, so this PatchSet would not run",
+        "list it under `transformers`; if it is for Argo CD's sidecar, preview with `patchset argocd`; if it "
+        "is for something else, rename it");
   }
-  return made->build;
 }
 
 void warn_of_unread_bases(const job::Run& run, std::string_view command, Diagnostics& diagnostics) {

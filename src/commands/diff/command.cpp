@@ -8,12 +8,18 @@
 #include "patchset/commands/explain/explanation.hpp"
 #include "patchset/commands/report/unified_diff.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/render.hpp"
+#include "patchset/project/inspect/inspect.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/job/job.hpp"
 
 namespace patchset::commands {
 namespace {
+
+struct DiffFlags {
+  bool all = false;
+};
 
 /// Names the file that `--in-place` would change: from the working directory if it lies below that, or else from `/`.
 std::string name_for_patch(const job::FoundFile* found, bool removed) {
@@ -69,22 +75,44 @@ std::vector<std::string> resource_texts(const yaml::Stream& stream, std::vector<
   return texts;
 }
 
-std::string diff_by_resource(const job::Run& run, const os::Palette& paint) {
+/// Puts what kustomize made of each resource in the place of what we did. Only our own result shows where a patch has
+/// copied a secret value to, so a Secret keeps that.
+void take_kustomizes_results(const inspect::PatchRun& done, std::vector<std::string>& texts, yaml::Arena& arena) {
+  const std::span<const yaml::Node> items = done.result->items();
+  std::vector<std::string> own =
+      resource_texts(done.result->files().front().stream, {items.begin(), items.end()}, arena);
+  const std::vector<yaml::Node> results = inspect::results_by_position(done);
+  auto next = own.begin();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    std::string text = results[i].exists() ? std::move(*next++) : "";
+    if (!secret::contains_secret(done.run.result.resources[i].original) && !secret::contains_secret(results[i]))
+      texts[i] = std::move(text);
+  }
+}
+
+std::string author_of(const BuildStep& step) {
+  const config::PatchSet& patch_set = step.run->config.patch_set;
+  const std::string file = patch_set.written.where().file;
+  return step.own_patches != nullptr ? "the patches of " + file : fmt::format("{} ({})", patch_set.name, file);
+}
+
+std::string diff_by_resource(const BuildStep& step, const os::Palette& paint) {
+  const job::Run& run = *step.run;
   const krm::InputFile& file = run.manifests.input->files().front();
   const secret::Mask mask = job::mask_for(run.result, file);
   yaml::Arena arena;
   const std::span<const yaml::Node> items = run.manifests.input->items();
   const std::vector<std::string> before = resource_texts(file.stream, {items.begin(), items.end()}, arena);
-  const std::vector<std::string> after = resource_texts(file.stream, run.result.roots_of(file, arena), arena);
-  const config::PatchSet& patch_set = run.config.patch_set;
-  const std::string by = "\t" + printable(fmt::format("by {} ({})", patch_set.name, patch_set.written.where().file));
+  std::vector<std::string> after = resource_texts(file.stream, run.result.roots_of(file, arena), arena);
+  if (step.own_patches != nullptr) take_kustomizes_results(*step.own_patches, after, arena);
+  const std::string by = "\tby " + printable(author_of(step));
 
   std::string text;
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (before[i] == after[i]) continue;
     const krm::Resource& resource = run.result.resources[i];
     const std::string old_name = to_string(krm::Identity::of(resource.original).ref());
-    const std::string new_name = resource.deleted() ? "/dev/null" : to_string(presentable_name(resource, mask));
+    const std::string new_name = after[i].empty() ? "/dev/null" : to_string(presentable_name(resource, mask));
     text += paint(os::Colour::Bold, "--- " + printable(old_name)) + "\n" +
             paint(os::Colour::Bold, "+++ " + printable(new_name)) + paint(os::Colour::Dim, by) + "\n" +
             unified_hunks({before[i], secrets_in(before[i], mask)}, {after[i], secrets_in(after[i], mask)}, {}, paint);
@@ -92,17 +120,17 @@ std::string diff_by_resource(const job::Run& run, const os::Palette& paint) {
   return text;
 }
 
-std::string diff_of_build(const Request& request, Response& response) {
-  const kustomize::Build& build = build_into(response, request, BuildPurpose::Compare);
+std::string diff_of_build(const Request& request, Response& response, const DiffFlags& flags) {
+  const std::vector<BuildStep> steps = steps_of_build(response, request, BuildPurpose::Compare, flags.all).steps;
   if (response.diagnostics.failed()) return "";
-  if (build.runs.empty()) {
+  if (steps.empty() && !flags.all) {
     response.diagnostics.info(Code::NoEffect, {.file = request.arguments.kustomization},
                               "no PatchSet runs in this build, and kustomize's own patches are not shown",
-                              "`patchset migrate` moves them into one");
+                              "add --all to show them");
   }
   std::string text;
-  for (const kustomize::PatchSetRun& each : build.runs) {
-    if (!each.run.result.resources.empty()) text += diff_by_resource(each.run, request.palette);
+  for (const BuildStep& step : steps) {
+    if (!step.run->result.resources.empty()) text += diff_by_resource(step, request.palette);
   }
   return text;
 }
@@ -120,9 +148,9 @@ std::string diff_of_files(const Request& request, Response& response) {
   return text;
 }
 
-void run_diff(const Request& request, Response& response) {
-  std::string text =
-      request.arguments.kustomization.empty() ? diff_of_files(request, response) : diff_of_build(request, response);
+void run_diff(const Request& request, Response& response, const DiffFlags& flags) {
+  std::string text = wants_build(request.arguments, flags.all) ? diff_of_build(request, response, flags)
+                                                               : diff_of_files(request, response);
   response.differs = !text.empty();
   response.output = std::move(text);
 }
@@ -130,7 +158,11 @@ void run_diff(const Request& request, Response& response) {
 }  // namespace
 
 Command diff_command() {
-  return {.name = "diff", .help = "Print what would change, as a unified diff", .run = run_diff};
+  const auto flags = std::make_shared<DiffFlags>();
+  return {.name = "diff",
+          .help = "Print what would change, as a unified diff",
+          .flags = {all_patches_flag(flags->all)},
+          .run = with_flags(flags, run_diff)};
 }
 
 }  // namespace patchset::commands

@@ -107,7 +107,9 @@ std::string explanation_text(std::span<const Explanation> explanations, const os
   if (explanations.empty()) return "No patch applies to any resource.\n";
   std::string out;
   for (const Explanation& each : explanations) {
-    const std::string under = each.patch_set.empty() ? "" : ", in PatchSet " + printable(each.patch_set);
+    const std::string under = !each.kustomization.empty() ? ", in " + printable(each.kustomization)
+                              : !each.patch_set.empty()   ? ", in PatchSet " + printable(each.patch_set)
+                                                          : "";
     out +=
         fmt::format("{}{} {}\n", out.empty() ? "" : "\n", paint(os::Colour::Bold, printable(to_string(each.resource))),
                     paint(os::Colour::Dim, "(" + line_of(each.where) + ")" + under));
@@ -136,6 +138,7 @@ std::string explanation_json(std::span<const Explanation> explanations) {
     if (!each.resource.ns.empty()) resource["namespace"] = each.resource.ns;
     put_place(resource, each.where);
     if (!each.patch_set.empty()) resource["patchSet"] = each.patch_set;
+    if (!each.kustomization.empty()) resource["kustomization"] = each.kustomization;
     resource["changes"] = Json::array();
     resource["skipped"] = Json::array();
     for (const ExplainedChange& change : each.changes) resource["changes"].push_back(change_json(change, each));

@@ -116,6 +116,7 @@ template <typename Flags>
 [[nodiscard]] Command filter_command();
 [[nodiscard]] Command diff_command();
 [[nodiscard]] Command explain_command();
+[[nodiscard]] Command check_command();
 [[nodiscard]] Command install_plugin_command();
 [[nodiscard]] Command migrate_command();
 [[nodiscard]] Command list_command();

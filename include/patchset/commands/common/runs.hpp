@@ -2,6 +2,7 @@
 #pragma once
 
 #include "patchset/commands/common/command.hpp"
+#include "patchset/project/inspect/inspect.hpp"
 #include "patchset/project/kustomize/build.hpp"
 
 namespace patchset::commands {
@@ -21,6 +22,30 @@ enum class BuildPurpose { Deploy, Compare, Explain };
 
 /// Builds the kustomization of `-k`, with its messages, files and memory going to `response`. Throws Error.
 [[nodiscard]] const kustomize::Build& build_into(Response& response, const Request& request, BuildPurpose purpose);
+
+/// One step of a build is the run of a PatchSet, or of a kustomization's own patches.
+struct BuildStep {
+  const job::Run* run = nullptr;
+  const inspect::PatchRun* own_patches = nullptr;  ///< This is null for a PatchSet.
+};
+
+struct BuildSteps {
+  std::vector<BuildStep> steps{};  ///< They are in the order in which they ran.
+  std::string_view output{};
+};
+
+[[nodiscard]] inline Flag all_patches_flag(bool& all) {
+  return {"--all", &all, "With -k, include kustomize's own patches"};
+}
+
+/// Says whether there is a kustomization to build. Throws Error if there is none, and the command has `--all`.
+[[nodiscard]] bool wants_build(const Arguments& arguments, bool all);
+
+/// Builds as `build_into` does. With `all` the steps include kustomize's own patches, whose faults are then warnings.
+[[nodiscard]] BuildSteps steps_of_build(Response& response, const Request& request, BuildPurpose purpose, bool all);
+
+/// Warns of a `patchset.yaml` beside the top of the tree that nothing lists. Only Argo CD's sidecar applies that.
+void warn_of_unlisted_patch_set(const kustomize::Tree& tree, kustomize::Store& store, Diagnostics& diagnostics);
 
 /// Warns of each kustomization among the files of `-f` that builds on something outside them.
 void warn_of_unread_bases(const job::Run& run, std::string_view command, Diagnostics& diagnostics);

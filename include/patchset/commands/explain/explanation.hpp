@@ -46,7 +46,8 @@ struct Explanation {
   Location where;
   std::vector<ExplainedChange> changes{};
   std::vector<ExplainedSkip> skipped{};
-  std::string patch_set{};  ///< This names the PatchSet, where a build has run it.
+  std::string patch_set{};      ///< This names the PatchSet, where a build has run it.
+  std::string kustomization{};  ///< This names the kustomization's file, where the patches are its own.
 };
 
 /// `wanted` is KIND/NAME or KIND/NAMESPACE/NAME, with the kind in any case.

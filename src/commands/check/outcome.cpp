@@ -1,0 +1,136 @@
+#include "outcome.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "patchset/commands/common/runs.hpp"
+#include "patchset/project/fleet/obstacles.hpp"
+#include "patchset/project/job/files.hpp"
+#include "patchset/project/kustomize/checks.hpp"
+
+namespace patchset::commands::check {
+namespace {
+
+void add_as(Severity most, const Diagnostics& messages, Diagnostics& findings) {
+  for (Diagnostic each : messages.all()) {
+    if (each.severity == Severity::Info) continue;
+    each.severity = std::min(each.severity, most);
+    findings.add(std::move(each));
+  }
+}
+
+/// Gives the line that names the input, or else the file of its kustomization.
+Location place_of(const kustomize::BuildInput& input) {
+  const SourceText& source = *input.lister->file->stream.source;
+  const std::string_view text = source.text();
+  const bool is_there =
+      !std::less<>()(input.start.data(), text.data()) && std::less<>()(input.start.data(), text.data() + text.size());
+  return is_there ? source.locate(static_cast<std::size_t>(input.start.data() - text.data()))
+                  : Location{.file = source.name()};
+}
+
+Diagnostics missing_inputs(const kustomize::Tree& tree) {
+  Diagnostics missing;
+  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) {
+    if (input.is_remote() || input.role == kustomize::BuildInput::Role::Chart || job::identify(input.path)) continue;
+    // Text that kustomize could not take for a path may be anything, such as a Secret's value.
+    if (input.written.find_first_of(" \n=:") != std::string::npos) continue;
+    missing.error(Code::BuildFailed, place_of(input), fmt::format("{} does not exist", input.written),
+                  "correct the path, or take it out");
+  }
+  return missing;
+}
+
+}  // namespace
+
+Checker::Checker(const fleet::Deployments& deployments, kustomize::BuildSettings settings, kustomize::Store& store,
+                 source::Sources& sources)
+    : deployments_(deployments), settings_(std::move(settings)), store_(store), sources_(sources) {
+  settings_.is_deployed = true;
+  settings_.always_judges_opt_ins = true;
+  // `--strict` makes errors of the findings at the end, and must not break a build.
+  settings_.job.strict = false;
+}
+
+Outcome Checker::check(const std::string& directory) {
+  Outcome outcome{directory, deployments_.as_given(directory)};
+  Diagnostics unread;
+  if (!unread.attempt([&] { check_tree(kustomize::read_tree(directory, store_), outcome); }) &&
+      !is_in_doubt(nullptr, false, outcome))
+    (fleet::has_outside_cause(unread) ? outcome.obstacles : outcome.findings).append(unread);
+  outcome.status = outcome.findings.failed()        ? Status::Broken
+                   : outcome.obstacles.failed()     ? Status::NotChecked
+                   : outcome.findings.all().empty() ? Status::Ok
+                                                    : Status::Findings;
+  return outcome;
+}
+
+void Checker::check_tree(const kustomize::Tree& tree, Outcome& outcome) {
+  Diagnostics unlisted;
+  warn_of_unlisted_patch_set(tree, store_, unlisted);
+  const bool is_for_sidecar =
+      !unlisted.all().empty() && deployments_.deployer_of(outcome.directory, fleet::Deployer::Tool::ArgoCd) != nullptr;
+  kustomize::BuildSettings settings = settings_;
+  settings.is_final = !is_for_sidecar;
+
+  inspect::Inspection found = inspect::inspect_build(tree, settings, store_, sources_);
+  outcome.findings.append(found.findings);
+  outcome.obstacles.append(found.gaps);
+  outcome.targets = std::move(found.targets);
+  if (!found.is_built) return judge_failure(tree, found.build, outcome);
+  add_as(Severity::Warning, found.build.diagnostics, outcome.findings);
+  if (!is_for_sidecar) return outcome.findings.append(unlisted);
+  if (!found.build.diagnostics.failed())
+    apply_as_sidecar(unlisted.all().front().where.file, std::move(found.build.output), outcome);
+}
+
+void Checker::apply_as_sidecar(const std::string& file, std::string output, Outcome& outcome) {
+  job::Job job = settings_.job;
+  job.config = file;
+  const auto built = std::make_shared<krm::Input>();
+  built->add(outcome.path, std::move(output), "");
+  Diagnostics said;
+  const job::Run run = job::run_on(job, {.input = built}, {}, {}, sources_, said);
+  add_as(Severity::Error, said, fleet::has_outside_cause(said) ? outcome.obstacles : outcome.findings);
+  if (said.failed()) return;
+  Diagnostics left;
+  kustomize::check_deployable(run, {}, left);
+  add_as(Severity::Warning, left, outcome.findings);
+}
+
+bool Checker::is_in_doubt(const kustomize::Tree* tree, bool kustomize_failed, Outcome& outcome) const {
+  const std::vector<std::string> searched(deployments_.tops().begin(), deployments_.tops().end());
+  const std::optional<Diagnostic> doubt = fleet::doubt_about_failure(
+      {outcome.path, outcome.directory, tree, kustomize_failed}, deployments_.graph(), searched, settings_);
+  if (doubt) outcome.obstacles.add(*doubt);
+  return doubt.has_value();
+}
+
+void Checker::judge_failure(const kustomize::Tree& tree, const kustomize::Build& build, Outcome& outcome) {
+  if (build.needs_trust || fleet::has_outside_cause(build.diagnostics))
+    return outcome.obstacles.append(build.diagnostics);
+  if (is_in_doubt(&tree, build.kustomize_failed, outcome)) return;
+  if (!build.kustomize_failed) return add_as(Severity::Error, build.diagnostics, outcome.findings);
+  const Diagnostics missing = missing_inputs(tree);
+  add_as(Severity::Error, missing.failed() ? missing : complaint_of_innermost(tree, build), outcome.findings);
+}
+
+/// kustomize words a base's fault anew for each of its users, so the base is built by itself.
+Diagnostics Checker::complaint_of_innermost(const kustomize::Tree& tree, const kustomize::Build& build) {
+  for (const std::string& base : tree.top().bases) {
+    if (store_.directory(base).is_component()) continue;
+    const Diagnostics& complaint = complaints_.get(base, [&] {
+      const kustomize::Tree below = kustomize::read_tree(base, store_);
+      const kustomize::Build alone = kustomize::build(below, settings_, store_, sources_);
+      return alone.kustomize_failed ? complaint_of_innermost(below, alone) : Diagnostics();
+    });
+    if (complaint.failed()) return complaint;
+  }
+  return build.diagnostics;
+}
+
+}  // namespace patchset::commands::check

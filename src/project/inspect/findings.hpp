@@ -1,0 +1,43 @@
+// Declares the ways in which a run of kustomize's own patches is judged.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "patchset/project/inspect/inspect.hpp"
+
+namespace patchset::inspect {
+
+/// Gives the faults that the engine met in reading and applying the patches, with hints that fit a kustomization. It
+/// leaves out what the functions below report, and the faults that only follow from an earlier one.
+[[nodiscard]] std::vector<Diagnostic> faults_of(const PatchRun& done);
+
+/// Gives each target of the run, with a finding at the field that keeps it from selecting anything.
+[[nodiscard]] std::vector<Target> targets_of(const PatchRun& done);
+
+struct Differences {
+  std::vector<Diagnostic> findings{};
+  bool has_unknown_cause = false;  ///< kustomize has changed a resource that no patch reaches in our reading.
+};
+
+/// Compares kustomize's result with ours, which must be whole. With `may_know_more`, kustomize may have merge keys for
+/// custom kinds that we have not seen.
+[[nodiscard]] Differences differences_in(const PatchRun& done, bool may_know_more);
+
+/// Gives what the API server would refuse of that which the patches wrote, unless a later layer cures it in `built`.
+/// The CRDs among `built` are the schemas of custom kinds.
+[[nodiscard]] std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const yaml::Node> built);
+
+/// Gives the keys that the patches add where no schema lists the fields, and that are a slip of a key which the
+/// resources have there.
+[[nodiscard]] std::vector<Diagnostic> misspellings_in(const PatchRun& done);
+
+/// Whether a merge patch puts a number or a boolean in the place of a string. kustomize makes a string of it if the old
+/// one had quotes, but a probe has taken off those that change nothing, so only a build without probes tells.
+[[nodiscard]] bool may_inherit_quotes(const PatchRun& done);
+
+/// Gives the values that inherit quotes in the `plain` build, and are refused for it.
+[[nodiscard]] std::vector<Diagnostic> inherited_quotes_in(const PatchRun& done, std::span<const yaml::Node> probed,
+                                                          std::span<const yaml::Node> plain);
+
+}  // namespace patchset::inspect

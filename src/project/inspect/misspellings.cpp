@@ -1,0 +1,152 @@
+// Finds misspelt fields where no schema lists the right ones, by the fields that the resources have there.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "findings.hpp"
+#include "patchset/base/text/suggest.hpp"
+#include "patchset/core/match/near_miss.hpp"
+#include "patchset/core/secret/secret.hpp"
+#include "patchset/core/yaml/origin.hpp"
+
+namespace patchset::inspect {
+namespace {
+
+using yaml::Node;
+
+/// Two fields may well differ at the edge of a word, as `host` and `hosts` or `httpProxy` and `httpsProxy` do. So a
+/// letter that is dropped, added or changed counts only between two small letters.
+bool is_slip_within_word(std::string_view written, std::string_view meant) {
+  constexpr std::size_t kShortestName = 4;
+  constexpr std::size_t kShortestWithChange = 6;
+  const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_name = [&](std::string_view word) {
+    return !word.empty() && is_small(word.front()) &&
+           std::ranges::all_of(word, [](char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; });
+  };
+  if (meant.size() < kShortestName || !is_name(written) || !is_name(meant)) return false;
+  const std::size_t distance = edit_distance(written, meant, 2);
+  if (distance != 1) return distance == 0;
+  if (written.size() == meant.size() && match::is_mistyped(written, meant)) return true;
+  if (written.size() == meant.size() && meant.size() < kShortestWithChange) return false;
+  const std::string_view longer = written.size() > meant.size() ? written : meant;
+  const auto at = static_cast<std::size_t>(std::ranges::mismatch(written, meant).in1 - written.begin());
+  const bool is_doubled = at > 0 && written.size() != meant.size() && longer[at] == longer[at - 1];
+  return is_doubled || (at > 0 && at + 1 < longer.size() && is_small(longer[at]) && is_small(longer[at + 1]));
+}
+
+/// A place is a field of a kind, whatever the list elements on the way.
+struct Place {
+  std::vector<Node> values{};  ///< The resources of that kind had these there before the patches.
+  const schema::Type* type = nullptr;
+
+  [[nodiscard]] Place below(const yaml::Step& step) const {
+    Place child{.type = !step.in_list ? schema::field_type(type, step.key) : type != nullptr ? type->element : nullptr};
+    for (const Node& value : values) {
+      if (step.in_list) child.values.insert(child.values.end(), value.items().begin(), value.items().end());
+      if (!step.in_list && value[step.key].exists()) child.values.push_back(value[step.key]);
+    }
+    return child;
+  }
+};
+
+bool is_of_replace_operation(const Node& cause, const Node& patch) {
+  return std::ranges::any_of(patch.items(), [&](const Node& operation) {
+    return operation["op"].text() == "replace" && yaml::originates_in(cause, operation);
+  });
+}
+
+/// Looks at what the patches added to one resource.
+class SpellingCheck {
+ public:
+  SpellingCheck(const krm::Resource& resource, const engine::Result& result, std::vector<Diagnostic>& findings)
+      : resource_(resource), findings_(findings) {
+    for (const krm::Resource& each : result.resources) {
+      if (each.id.kind == resource.id.kind && each.id.api_version == resource.id.api_version)
+        top_.values.push_back(each.original);
+    }
+    const schema::KindInfo* kind = schema::built_in_kind(resource.id.api_version, resource.id.kind);
+    if (kind != nullptr) top_.type = kind->type;
+  }
+
+  void look_at(const yaml::Change& change, const Node& patch) {
+    if (!change.after.exists() || change.op == yaml::Change::Op::Reorder) return;
+    trail_.assign(change.path.begin(), change.path.end() - 1);
+    cause_ = change.cause;
+    Place place = top_;
+    for (const yaml::Step& step : trail_) place = place.below(step);
+    const yaml::Step& last = change.path.back();
+    const yaml::MapEntry* field = last.in_list ? nullptr : change.parent.find(last.key);
+    if (field != nullptr && change.op == yaml::Change::Op::Add)
+      judge(field->key, change.parent, place, is_of_replace_operation(change.cause, patch));
+    descend(last, change.after, place);
+  }
+
+ private:
+  void descend(const yaml::Step& step, const Node& value, const Place& parent) {
+    if (!value.is_collection()) return;
+    const Place place = parent.below(step);
+    if (place.values.empty()) return;
+    trail_.push_back(step);
+    for (std::size_t i = 0; i < value.items().size(); ++i)
+      descend(yaml::named_step(i, value.items()[i]), value.items()[i], place);
+    for (const auto& [key, child] : value.entries()) {
+      judge(key, value, place, false);
+      descend({.key = key.text()}, child, place);
+    }
+    trail_.pop_back();
+  }
+
+  /// An operation that replaces a key says that the key is there, so a wider range of slips counts.
+  void judge(const Node& key, const Node& map, const Place& place, bool is_replaced) {
+    const bool lists_fields = place.type != nullptr && !place.type->fields.empty();
+    const bool has_users_keys = top_.type != nullptr || (!trail_.empty() && trail_.front().key == "metadata");
+    if (lists_fields || (has_users_keys && !is_replaced)) return;
+    if (std::ranges::any_of(place.values, [&](const Node& each) { return each[key.text()].exists(); })) return;
+    for (const Node& known : is_replaced ? std::span(&map, 1) : std::span(place.values)) {
+      for (const yaml::MapEntry& field : known.entries()) {
+        const std::string_view meant = field.key.text();
+        // Whoever writes both keys means both.
+        if (meant == key.text() || (map[meant].exists() && map[meant].source != resource_.original.source)) continue;
+        if (is_slip_within_word(key.text(), meant) || (is_replaced && match::is_mistyped(key.text(), meant)))
+          return report(key, meant);
+      }
+    }
+  }
+
+  void report(const Node& key, std::string_view meant) {
+    yaml::Trail trail = trail_;
+    trail.push_back({.key = key.text()});
+    const bool is_in_patch = key.source != nullptr && key.source != resource_.original.source;
+    findings_.push_back(
+        {Severity::Warning, Code::Validation, (is_in_patch ? key : cause_).where(),
+         fmt::format("the patch adds {}, where the resources of this kind have {}", yaml::to_string(trail), meant),
+         fmt::format("did you mean {}?", meant), resource_.id.ref()});
+  }
+
+  const krm::Resource& resource_;
+  std::vector<Diagnostic>& findings_;
+  Place top_;
+  yaml::Trail trail_;
+  Node cause_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> misspellings_in(const PatchRun& done) {
+  const engine::Result& result = done.run.result;
+  std::vector<Diagnostic> findings;
+  for (const auto& [position, report] : result.reports) {
+    const krm::Resource& resource = result.resources[position];
+    if (resource.deleted() || secret::contains_secret(resource.root)) continue;
+    SpellingCheck check(resource, result, findings);
+    for (const engine::Application& application : report.applications) {
+      for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count))
+        check.look_at(change, application.patch);
+    }
+  }
+  return findings;
+}
+
+}  // namespace patchset::inspect

@@ -1,0 +1,117 @@
+// Finds what the API server would refuse in the finished build, and the line of a patch that answers for it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "findings.hpp"
+#include "patchset/core/path/path.hpp"
+#include "patchset/core/rules/validate.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
+
+namespace patchset::inspect {
+namespace {
+
+using schema::Finding;
+using yaml::Node;
+
+/// A large CRD takes a while to read, so only those of patched kinds are.
+void add_crds(std::span<const Node> built, const engine::Result& result, schema::Catalog& catalog) {
+  std::set<std::string_view> kinds;
+  for (const auto& [position, report] : result.reports) kinds.insert(result.resources[position].id.kind);
+  for (const Node& each : built) {
+    if (each["kind"].text() == "CustomResourceDefinition" && kinds.contains(each["spec"]["names"]["kind"].text()))
+      Diagnostics().attempt([&] { catalog.add(each); });
+  }
+}
+
+/// A later layer may put another bad value in the place of a bad one, and then answers for it alone.
+bool is_same_fault(const Finding& written, const Finding& built) {
+  return written.fault == built.fault &&
+         (written.subject != Finding::Subject::Value || written.diagnostic.message == built.diagnostic.message);
+}
+
+std::vector<Finding> faults_of_whole(const Node& resource, const schema::Catalog& catalog) {
+  return rules::validate(catalog, {}, resource, {});
+}
+
+struct Retyping {
+  const krm::Resource* resource = nullptr;
+  const yaml::Change* change = nullptr;
+};
+
+std::vector<Retyping> retypings_of(const engine::Result& result) {
+  std::vector<Retyping> found;
+  for (const auto& [position, report] : result.reports) {
+    for (const engine::Application& application : report.applications) {
+      for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count)) {
+        const bool is_retyped = change.after.is_number() || change.after.kind == yaml::Kind::Bool;
+        if (application.patch.is_map() && change.before.is_string() && is_retyped)
+          found.push_back({&result.resources[position], &change});
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built) {
+  const engine::Result& result = done.run.result;
+  schema::Catalog catalog;
+  add_crds(built, result, catalog);
+  std::vector<Diagnostic> refusals;
+  for (const auto& [position, report] : result.reports) {
+    const krm::Resource& resource = result.resources[position];
+    if (resource.deleted() || report.changes.empty()) continue;
+    schema::History history;
+    for (const engine::Application& each : report.applications)
+      history.add(std::span(report.changes).subspan(each.first, each.count));
+    std::vector<Finding> written =
+        rules::validate(catalog, resource.original, resource.root, history, schema::Stage::Layer);
+    if (written.empty()) continue;
+    std::vector<Finding> lasting;
+    for (const Node& successor : kustomize::successors_of(resource, result.resources, built))
+      std::ranges::move(faults_of_whole(successor, catalog), std::back_inserter(lasting));
+    for (Finding& finding : written) {
+      const auto is_it = [&](const Finding& each) { return is_same_fault(finding, each); };
+      if (!finding.diagnostic.is_likely_typo && std::ranges::none_of(lasting, is_it)) continue;
+      finding.diagnostic.resource = resource.id.ref();
+      refusals.push_back(std::move(finding.diagnostic));
+    }
+  }
+  return refusals;
+}
+
+bool may_inherit_quotes(const PatchRun& done) { return !retypings_of(done.run.result).empty(); }
+
+std::vector<Diagnostic> inherited_quotes_in(const PatchRun& done, std::span<const Node> probed,
+                                            std::span<const Node> plain) {
+  const engine::Result& result = done.run.result;
+  schema::Catalog catalog;
+  add_crds(plain, result, catalog);
+  std::vector<Diagnostic> findings;
+  for (const auto& [resource, change] : retypings_of(result)) {
+    const std::vector<Node> meant = kustomize::successors_of(*resource, result.resources, probed);
+    const std::vector<Node> real = kustomize::successors_of(*resource, result.resources, plain);
+    if (meant.empty() || real.empty()) continue;
+    Node value = real.front();
+    for (const yaml::Step& step : change->path) value = path::follow(value, step);
+    if (!value.is_string() || value.text() != change->after.text()) continue;
+    const std::vector<Finding> known = faults_of_whole(meant.front(), catalog);
+    const auto is_for_quotes = [&](const Finding& each) {
+      return each.diagnostic.where.line == value.where().line &&
+             std::ranges::count(known, each.fault, &Finding::fault) == 0;
+    };
+    if (std::ranges::none_of(faults_of_whole(real.front(), catalog), is_for_quotes)) continue;
+    findings.push_back({Severity::Warning, Code::KustomizeDiffers, change->cause.where(),
+                        fmt::format("kustomize keeps the quotes of the old value, so {} becomes a string that the API "
+                                    "server refuses",
+                                    yaml::to_string(change->path)),
+                        "take the quotes off the old value, or write this change as a JSON patch", resource->id.ref()});
+  }
+  return findings;
+}
+
+}  // namespace patchset::inspect
