@@ -60,6 +60,10 @@ spec:
                   description: Resources that may not be touched. It wins over `allow`.
                   type: array
                   items: *bound
+                allowCreate:
+                  description: The only resources that its fragments may create. Without it, they may create none.
+                  type: array
+                  items: *bound
           patches:
             description: The patches, applied in order after the fragments.
             type: array
@@ -97,6 +101,10 @@ spec:
                     name: {description: Its current name or an earlier one., type: string}
                     namespace: {description: Needed when the name is not unique., type: string}
                     key: {description: The default is every key in name order., type: string}
+                create:
+                  description: A resource to create, in the place of a source. With a `target`, one for each that it selects.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
                 use: {description: "The name of a fragment to apply, in the place of a source.", type: string}
                 with:
                   description: The arguments for `use`.
@@ -153,6 +161,10 @@ spec:
                       items: {type: string}
                     createParents: {description: A JSON `add` creates the maps and lists on its way., type: boolean}
                     allowMissing: {description: A JSON operation that finds nothing does nothing., type: boolean}
+                    ifExists:
+                      description: What `create` does if the resource exists with other content. The default is `error`.
+                      type: string
+                      enum: [error, keep]
                 allow: *allow
                 deny: *deny
           fragments:

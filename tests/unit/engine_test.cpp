@@ -29,7 +29,7 @@ std::shared_ptr<const Plan> plan_of(const std::string& name, const std::string& 
 std::string printed(const Result& result) {
   yaml::Arena scratch;
   const krm::InputFile& file = result.input->files().front();
-  return yaml::Rendered(file.stream, result.roots_of(file, scratch)).str();
+  return result.documents_of(file, scratch).rendered(file).str();
 }
 
 std::string pods(std::size_t count, std::string_view labels = "") {

@@ -87,7 +87,7 @@ Rendering with_patch_set(const Application& application, job::Job job, job::Mani
 Rendering as_rendering(job::Manifests manifests) {
   Rendering rendering{.run = {.manifests = std::move(manifests)}};
   const krm::InputFile& file = rendering.run.manifests.input->files().front();
-  job::EditedFile& edited = rendering.files.emplace_back(job::EditedFile{file, nullptr, {}});
+  job::EditedFile& edited = rendering.files.emplace_back(job::EditedFile{{}, file, nullptr});
   for (const yaml::Document& document : file.stream.documents) edited.roots.push_back(document.root);
   return rendering;
 }
@@ -113,6 +113,7 @@ Rendering render(const Application& application, kustomize::BuildSettings settin
     Rendering rendering = built.awaits_patch_set ? patched(std::move(manifests)) : as_rendering(std::move(manifests));
     for (job::EditedFile& file : rendering.files) {
       for (yaml::Node& root : file.roots) root = built.late_images.applied_to(root, rendering.scratch);
+      for (auto& [after, root] : file.added) root = built.late_images.applied_to(root, rendering.scratch);
     }
     return rendering;
   }
@@ -174,7 +175,7 @@ void run_argocd(const Request& request, Response& response) {
     if (diagnostics.failed()) return;
     Rendering rendering = render(application, build_settings(request.arguments), request.sources, diagnostics);
     if (diagnostics.failed()) return;
-    std::string output = std::move(rendering.text) + joined_stream(rendering.files);
+    std::string output = std::move(rendering.text) + joined_stream(rendering.files, job::unplaced_roots(rendering.run));
     if (application.checkout) output += warnings_as_events(diagnostics.all());
     response.output = std::move(output);
   });

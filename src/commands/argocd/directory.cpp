@@ -204,8 +204,9 @@ std::vector<job::EditedFile> resource_files(const job::Run& run, yaml::Arena& sc
       omissions.check(each, file, had_resource);
       each.root = {};
     }
-    if (!std::ranges::all_of(own, &krm::Resource::deleted))
-      files.push_back({file, nullptr, input.roots_with(resources, file, scratch)});
+    const auto leaves_nothing = [](const krm::Resource& each) { return each.deleted() && each.followers.empty(); };
+    if (!std::ranges::all_of(own, leaves_nothing))
+      files.push_back({input.documents_with(resources, file, {}, scratch), file, nullptr});
   }
   return files;
 }

@@ -1,4 +1,5 @@
 // Prints a PatchSet with all its files inside it.
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -6,6 +7,8 @@
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/render.hpp"
 #include "patchset/engine/plan/fetcher.hpp"
+#include "patchset/engine/plan/misfit.hpp"
+#include "patchset/project/library/load.hpp"
 
 namespace patchset::commands {
 namespace {
@@ -14,6 +17,18 @@ using yaml::Node;
 
 constexpr Node kNewList{.kind = yaml::Kind::List, .style = yaml::Style::Block};
 
+/// The files that were named by URL come from a repository of this name, which has no leave to create.
+constexpr std::string_view kUrlStub = "(named by URL)";
+
+/// Whether the bundle must still tell which of its files came from elsewhere, since those need leave to create.
+bool may_need_leave(const config::PatchSet& patch_set, const engine::LoadSettings& settings, source::Sources& sources) {
+  if (std::ranges::none_of(patch_set.all_entries(), &config::Entry::is_foreign)) return false;
+  const auto has_leave = [](const config::Repository& each) { return !each.may_create.allow.empty(); };
+  return std::ranges::any_of(patch_set.repositories, has_leave) ||
+         std::ranges::any_of(patch_set.fragments, library::needs_input) ||
+         engine::creates_anything(library::load_fragments_of(patch_set, settings, sources)->fragments);
+}
+
 class Bundler {
  public:
   Bundler(const config::PatchSet& patch_set, engine::LoadSettings settings, source::Sources& sources,
@@ -21,7 +36,8 @@ class Bundler {
       : patch_set_(patch_set),
         settings_(std::move(settings)),
         diagnostics_(diagnostics),
-        fetcher_(patch_set, settings_, sources, diagnostics) {}
+        fetcher_(patch_set, settings_, sources, diagnostics),
+        keeps_origins_(may_need_leave(patch_set, settings_, sources)) {}
 
   /// Gives the PatchSet with its files inside it. It lives as long as this object.
   Node bundle() {
@@ -38,8 +54,10 @@ class Bundler {
     std::vector<Node> stubs;
     for (const std::size_t position : kept_for_bounds_) {
       const Node& written = patch_set_.repositories[position].written;
-      stubs.push_back(yaml::set(arena_, yaml::set(arena_, {}, "name", written["name"]), "allow", written["allow"]));
+      Node& stub = stubs.emplace_back();
+      for (const char* field : {"name", "allow", "allowCreate"}) stub = yaml::set(arena_, stub, field, written[field]);
     }
+    if (has_url_stub_) stubs.push_back(yaml::set(arena_, {}, "name", yaml::make_string(arena_, kUrlStub)));
     return yaml::set(arena_, root, "repositories", stubs.empty() ? Node() : yaml::with_items(arena_, kNewList, stubs));
   }
 
@@ -75,15 +93,19 @@ class Bundler {
   }
 
   /// Moves the repository's bounds to the entry. Two `allow` lists must both permit, which no single list can say,
-  /// so then the repository stays, with nothing but its list.
+  /// so then the repository stays, with nothing but its lists. It also stays where fragments create.
   Node with_bounds(Node node, const config::Entry& entry) {
+    if (!entry.repository && entry.is_foreign() && keeps_origins_) {
+      has_url_stub_ = true;
+      return yaml::set(arena_, node, "repository", yaml::make_string(arena_, kUrlStub));
+    }
     if (!entry.repository) return node;
     const Node& repository = patch_set_.repositories[*entry.repository].written;
     std::vector<Node> denied;
     for (const Node& list : {node["deny"], repository["deny"]})
       denied.insert(denied.end(), list.items().begin(), list.items().end());
     if (!denied.empty()) node = yaml::set(arena_, node, "deny", yaml::with_items(arena_, kNewList, denied));
-    if (repository["allow"].is_set() && node["allow"].is_set()) {
+    if (keeps_origins_ || (repository["allow"].is_set() && node["allow"].is_set())) {
       kept_for_bounds_.insert(*entry.repository);
       return node;
     }
@@ -96,6 +118,8 @@ class Bundler {
   Diagnostics& diagnostics_;
   yaml::Arena arena_;
   engine::Fetcher fetcher_;
+  bool keeps_origins_;
+  bool has_url_stub_ = false;
   std::set<std::size_t> kept_for_bounds_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "patchset/core/yaml/emitter.hpp"
 #include "patchset/core/yaml/lines.hpp"
+#include "patchset/core/yaml/render.hpp"
 #include "patchset/core/yaml/spell.hpp"
 
 namespace patchset::commands {
@@ -42,6 +42,7 @@ class Joiner {
  public:
   void add(const job::EditedFile& edited) {
     const yaml::Rendered rendered(edited.file.stream, edited.roots, true);
+    auto added = edited.added.begin();
     for (std::size_t i = 0; i < edited.roots.size(); ++i) {
       const Node& root = edited.roots[i];
       const std::string_view text = without_bom(rendered.pieces()[i]);
@@ -53,7 +54,16 @@ class Joiner {
       } else {
         add_text(text);
       }
+      for (; added != edited.added.end() && added->after == i; ++added) add_tree(added->root);
     }
+    // A stream without documents may have gained some.
+    for (; added != edited.added.end(); ++added) add_tree(added->root);
+  }
+
+  void add_tree(const Node& root) {
+    for (const Node& item : root.items()) add_tree(item);
+    if (root.is_list() || !root.is_set()) return;
+    add_text(root.entries().empty() ? yaml::spell(root) : yaml::document_text(root));
   }
 
   std::string finish() && { return std::move(out_); }
@@ -85,17 +95,6 @@ class Joiner {
     if (!out_.empty() && !out_.ends_with('\n')) out_ += '\n';
   }
 
-  void add_tree(const Node& root) {
-    for (const Node& item : root.items()) add_tree(item);
-    if (root.is_list() || !root.is_set()) return;
-    if (root.entries().empty()) return add_text(yaml::spell(root));
-    const yaml::Layout layout;
-    yaml::Writer writer("", layout.line_break);
-    yaml::Emitter emitter(writer, layout);
-    for (const yaml::MapEntry& entry : root.entries()) emitter.child(entry, 0);
-    add_text(std::move(writer).finish(true));
-  }
-
   std::string out_;
 };
 
@@ -103,7 +102,7 @@ class Joiner {
 
 Output single_stream(const job::EditedFile& edited) {
   const SourceText& source = *edited.file.stream.source;
-  yaml::Rendered rendered(edited.file.stream, edited.roots);
+  yaml::Rendered rendered = edited.rendered();
   const bool needs_marker = needs_opening_marker(edited, rendered);
   if (source.encoding() == Encoding::Utf8 && !needs_marker)
     return std::make_unique<yaml::Rendered>(std::move(rendered));
@@ -113,9 +112,10 @@ Output single_stream(const job::EditedFile& edited) {
   return source.encode(std::move(text));
 }
 
-std::string joined_stream(std::span<const job::EditedFile> files) {
+std::string joined_stream(std::span<const job::EditedFile> files, std::span<const Node> last) {
   Joiner joiner;
   for (const job::EditedFile& edited : files) joiner.add(edited);
+  for (const Node& root : last) joiner.add_tree(root);
   return std::move(joiner).finish();
 }
 

@@ -7,6 +7,7 @@
 #include "patchset/base/diag/redact.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/compare/difference.hpp"
+#include "patchset/core/krm/created.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/patch/changes.hpp"
 #include "patchset/core/yaml/edit.hpp"
@@ -184,14 +185,17 @@ ResourceRef presentable_name(const krm::Resource& resource, const secret::Mask& 
 std::vector<Explanation> explain_resources(const engine::Result& result, const std::string& wanted,
                                            yaml::Arena& arena) {
   std::vector<Explanation> explanations;
-  for (const krm::InputFile& file : result.input->files()) {
+  const auto explain_all = [&](const std::vector<std::size_t>& positions) {
     std::optional<secret::Mask> mask;
-    for (std::size_t i = file.first; i < file.first + file.count; ++i) {
+    for (const std::size_t i : positions) {
       if (wanted.empty() ? !result.reports.contains(i) : !is_wanted(result.resources[i], wanted)) continue;
-      if (!mask) mask = job::mask_for(result, file);
+      if (!mask) mask = job::mask_for(result, positions);
       explanations.push_back(explain_resource(result, i, *mask, arena));
     }
-  }
+  };
+  const std::vector<krm::InputFile>& files = result.input->files();
+  for (const krm::InputFile& file : files) explain_all(result.positions_in(file));
+  if (files.empty() || !files.front().path.empty()) explain_all(krm::with_followers(result.unplaced, result.resources));
   return explanations;
 }
 

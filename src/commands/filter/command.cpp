@@ -8,6 +8,7 @@
 #include "patchset/commands/common/runs.hpp"
 #include "patchset/commands/common/stream_output.hpp"
 #include "patchset/core/krm/resource_list.hpp"
+#include "patchset/project/job/new_files.hpp"
 #include "patchset/project/kustomize/checks.hpp"
 #include "patchset/project/kustomize/real_places.hpp"
 
@@ -43,11 +44,11 @@ config::PatchSet as_user_wrote_it(config::PatchSet sent, Diagnostics& diagnostic
 
 /// A ResourceList is answered even when the run fails: with its items as they came, and the errors as `results`.
 Output reply_to_caller(const job::Run& run, const Diagnostics& diagnostics, yaml::Arena& scratch) {
-  job::EditedFile reply{run.manifests.input->files()[0], nullptr, {}};
+  job::EditedFile reply{{}, run.manifests.input->files()[0], nullptr};
   if (diagnostics.failed()) {
     for (const yaml::Document& document : reply.file.stream.documents) reply.roots.push_back(document.root);
   } else {
-    reply.roots = run.result.roots_of(reply.file, scratch);
+    reply.roots = run.result.documents_of(reply.file, scratch).roots;
   }
   for (Node& root : reply.roots) {
     if (root.is_set()) root = krm::with_results(scratch, root, diagnostics.all());
@@ -94,7 +95,7 @@ std::vector<job::EditedFile> deployable_files(const job::Run& run, Diagnostics& 
       note_left_out(each.original.where(), each.role, each.original, left_out);
       each.root = {};
     }
-    job::EditedFile edited{file, &run.manifests.files[i], input.roots_with(resources, file, scratch)};
+    job::EditedFile edited{input.documents_with(resources, file, {}, scratch), file, &run.manifests.files[i]};
     if (!edited.emptied()) files.push_back(std::move(edited));
   }
   return files;
@@ -105,10 +106,11 @@ Output files_as_stream(const job::Run& run, bool verbose, Diagnostics& diagnosti
   Diagnostics left_out;
   const std::vector<job::EditedFile> files = deployable_files(run, left_out, scratch);
   add_folded_notes(left_out, verbose, diagnostics);
-  const bool keeps_form =
-      files.size() == 1 && (files[0].found->below.empty() || std::ranges::none_of(files[0].roots, &Node::is_list));
+  const std::vector<Node> unplaced = job::unplaced_roots(run);
+  const bool keeps_form = files.size() == 1 && unplaced.empty() &&
+                          (files[0].found->below.empty() || std::ranges::none_of(files[0].roots, &Node::is_list));
   if (keeps_form) return single_stream(files[0]);
-  return joined_stream(files);
+  return joined_stream(files, unplaced);
 }
 
 /// Roles go by path, so a patch's other hard link passes for a manifest.
@@ -139,19 +141,27 @@ void refuse_to_edit_outside(std::span<const job::FileEdit> edits, std::span<cons
   }
 }
 
-std::vector<job::FileEdit> edits_in_place(const job::Run& run, const job::InputRequest& input, yaml::Arena& scratch) {
+std::vector<job::FileEdit> edits_in_place(const job::Run& run, const job::InputRequest& input, yaml::Arena& scratch,
+                                          Diagnostics& notes) {
   std::vector<job::FileEdit> edits;
-  for (const job::EditedFile& edited : job::edited_files(run, scratch)) {
+  std::vector<job::EditedFile> files = job::edited_files(run, scratch);
+  std::vector<job::NewFile> new_files = job::new_files(run, input, files);
+  for (const job::EditedFile& edited : files) {
     if (!edited.changed()) continue;
     const SourceText& source = *edited.file.stream.source;
     if (edited.emptied()) {
       edits.push_back({*edited.found, &source});
-    } else if (std::string text = yaml::Rendered(edited.file.stream, edited.roots).str(); text != source.text()) {
+    } else if (std::string text = edited.rendered().str(); text != source.text()) {
       edits.push_back({*edited.found, &source, source.encode(std::move(text))});
     }
   }
   refuse_to_edit_sources(edits, *run.result.plan);
   refuse_to_edit_outside(edits, input.paths);
+  for (job::NewFile& file : new_files) {
+    notes.info(Code::Applied, {.file = file.found.name()}, "this file is new",
+               "if a kustomization lists the others, list it too");
+    edits.push_back({file.found, nullptr, std::move(file.text)});
+  }
   return edits;
 }
 
@@ -182,7 +192,7 @@ void run_filter(const Request& request, Response& response) {
   } else if (diagnostics.failed()) {
     return;
   } else if (arguments.in_place) {
-    response.edits = edits_in_place(run, arguments.job.input, scratch);
+    response.edits = edits_in_place(run, arguments.job.input, scratch, diagnostics);
   } else if (!arguments.job.input.is_standard_input()) {
     response.output = files_as_stream(run, arguments.job.verbose, diagnostics, scratch);
   } else {

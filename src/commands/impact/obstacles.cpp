@@ -28,8 +28,7 @@ bool may_be_remote_kustomization(const BuildInput& input) {
 }
 
 bool patches_anything(const job::Run& run) {
-  return std::ranges::any_of(run.result.resources,
-                             [](const krm::Resource& each) { return !yaml::shared(each.original, each.root); });
+  return std::ranges::any_of(run.result.resources, &krm::Resource::changed);
 }
 
 bool has_file_named(const job::Run& run, std::span<const std::string_view> names) {

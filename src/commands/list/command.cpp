@@ -37,6 +37,7 @@ std::string fragment_as_text(const FragmentDescription& fragment, const os::Pale
   if (!fragment.deprecated.empty()) text += paint(os::Colour::Yellow, wrapped("  deprecated: ", fragment.deprecated));
   if (!fragment.description.empty()) text += wrapped("  ", fragment.description);
   text += wrapped("  fits: ", fmt::to_string(fmt::join(fragment.fits, "; ")));
+  if (!fragment.creates.empty()) text += wrapped("  creates: ", fmt::to_string(fmt::join(fragment.creates, ", ")));
   if (!fragment.uses.empty()) text += wrapped("  uses: ", fmt::to_string(fmt::join(fragment.uses, ", ")));
   if (!fragment.parameters.empty()) text += "  parameters:\n";
   std::size_t name_width = 0;
@@ -78,6 +79,8 @@ std::string fragment_as_markdown(const FragmentDescription& fragment) {
   if (!fragment.deprecated.empty()) text += fmt::format("**Deprecated.** {}\n\n", markdown_text(fragment.deprecated));
   if (!fragment.description.empty()) text += markdown_text(fragment.description) + "\n\n";
   text += fmt::format("- Fits: {}\n", each_formatted(fragment.fits, markdown_text, "; "));
+  if (!fragment.creates.empty())
+    text += fmt::format("- Creates: {}\n", each_formatted(fragment.creates, markdown_text, ", "));
   if (!fragment.uses.empty())
     text += fmt::format("- Uses: {}\n", each_formatted(fragment.uses, link_to_fragment, ", "));
   if (!fragment.parameters.empty()) text += "\n| Parameter | Type | Default | Description |\n|---|---|---|---|\n";
@@ -106,6 +109,7 @@ nlohmann::ordered_json fragment_as_json(const FragmentDescription& fragment) {
   return {{"name", fragment.name},
           {"description", fragment.description},
           {"deprecated", fragment.deprecated.empty() ? Object() : Object(fragment.deprecated)},
+          {"creates", fragment.creates},
           {"parameters", parameters}};
 }
 

@@ -20,7 +20,7 @@ using yaml::Node;
 
 std::vector<std::string_view> source_fields_in(const Node& entry) {
   std::vector<std::string_view> present;
-  for (const std::string_view field : {"patch", "files", "path", "configMap", "fromInput", "use"}) {
+  for (const std::string_view field : {"patch", "files", "path", "configMap", "fromInput", "use", "create"}) {
     const bool switched_off =
         field == "fromInput" && entry[field].kind == yaml::Kind::Bool && entry[field].text().find_first_of("fF") == 0;
     if (entry[field].is_set() && !switched_off) present.push_back(field);
@@ -117,9 +117,35 @@ void check_use(const Section& section) {
                 "write it on the fragment's own entries; a target narrows a use");
   }
   for (const auto& [option, value] : section["options"].entries()) {
-    if (option.text() == "onNoMatch") continue;
+    if (option.text() == "onNoMatch" || option.text() == "ifExists") continue;
     throw Error(Code::InvalidConfig, option.where(), fmt::format("the option {} does not go with use", option.text()),
                 "write it in the fragment, or on the entry of `fragments` that loads it");
+  }
+}
+
+NewResource decode_new_resource(const Section& entry) {
+  const Node resource = entry["create"];
+  if (resource.is_map()) return {resource};
+  throw Error(Code::InvalidConfig, resource.where(),
+              fmt::format("create must be a map, not {}", describe(resource.kind)),
+              resource.is_list() ? "give each resource an entry of its own"
+                                 : "write the resource itself below it, as YAML and without `|`");
+}
+
+void check_creation(const Section& section) {
+  if (section["mode"].exists()) {
+    throw Error(Code::InvalidConfig, section["mode"].where(), "mode does not go with create",
+                "remove it; with `options: {ifExists: keep}`, the resource is created once and then left alone");
+  }
+  if (section["at"].exists()) {
+    throw Error(Code::InvalidConfig, section["at"].where(), "at does not go with create",
+                "select the resources with a target, and read from them with $from");
+  }
+  for (const auto& [option, value] : section["options"].entries()) {
+    if (option.text() == "ifExists" || option.text() == "onNoMatch" || option.text() == "unlessSet") continue;
+    throw Error(Code::InvalidConfig, option.where(),
+                fmt::format("the option {} does not go with create", option.text()),
+                "remove it; create takes ifExists, onNoMatch and unlessSet");
   }
 }
 
@@ -148,7 +174,7 @@ Source decode_source(const Section& entry, std::string_view label, std::string_v
   if (present.empty() && entry["repository"].exists() && list != "patches") return LibraryList{list};
   if (present.empty()) {
     throw Error(Code::InvalidConfig, entry.node().where(), fmt::format("{} has no source", label),
-                list == "patches" ? "give it one of path, patch, use, files and configMap"
+                list == "patches" ? "give it one of path, patch, use, create, files and configMap"
                                   : "give it one of path, patch, files and configMap");
   }
   if (present.size() > 1) {
@@ -158,6 +184,7 @@ Source decode_source(const Section& entry, std::string_view label, std::string_v
   }
   if (from_input) return InputSchemas{};
   if (present[0] == "use") return decode_use(entry);
+  if (present[0] == "create") return decode_new_resource(entry);
   const bool is_yaml = entry["patch"].is_collection() && list != "data";
   if (is_yaml && entry["patch"].size == 0) {
     throw Error(Code::InvalidPatch, entry["patch"].where(), fmt::format("the patch of {} is empty", label),
@@ -178,7 +205,8 @@ patch::Options decode_options(const Node& node) {
                          .list_order = section.choice<patch::ListOrder>("listOrder", {"patch", "resource"}),
                          .overwrite = section.boolean("overwrite"),
                          .create_parents = section.boolean("createParents"),
-                         .allow_missing = section.boolean("allowMissing")};
+                         .allow_missing = section.boolean("allowMissing"),
+                         .if_exists = section.choice<patch::IfExists>("ifExists", {"error", "keep"})};
   if (const Node lists = section["lists"]; lists.exists() && !lists.is_map()) {
     throw Error(Code::InvalidConfig, lists.where(), fmt::format("lists must be a map, not {}", describe(lists.kind)),
                 "write it like {/spec/syncWindows: append}");
@@ -212,6 +240,12 @@ match::Bounds decode_bounds(const Section& owner) {
   match::Bounds bounds{.has_allow = owner["allow"].exists(), .written = owner.node()};
   for (const Node& pattern : owner.list("allow")) bounds.allow.push_back(decode_bound_pattern(pattern));
   for (const Node& pattern : owner.list("deny")) bounds.deny.push_back(decode_bound_pattern(pattern));
+  return bounds;
+}
+
+match::Bounds decode_allow_create(const Section& repository) {
+  match::Bounds bounds{.has_allow = true, .written = repository.node()};
+  for (const Node& pattern : repository.list("allowCreate")) bounds.allow.push_back(decode_bound_pattern(pattern));
   return bounds;
 }
 
@@ -256,6 +290,7 @@ Entry decode_entry(const Section& section, std::string label, Source source) {
               .written = section.node()};
   if (section["target"].exists()) entry.target = decode_target(Section(section["target"], "a target", kTargetFields));
   if (section.node()["at"].exists()) entry.options.at = path::Path::parse_all(section.node()["at"], "at");
+  if (std::holds_alternative<NewResource>(entry.source)) check_creation(section);
   if (std::holds_alternative<FragmentUse>(entry.source)) {
     check_use(section);
   } else if (section["with"].exists()) {

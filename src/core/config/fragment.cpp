@@ -66,8 +66,10 @@ Entry decode_known_entry(const Node& node, std::string label) {
   reject_sources(node);
   const bool is_use = node["use"].exists();
   const Section section(node, label, is_use ? std::span<const std::string_view>(kInnerUseFields) : kInnerPatchFields);
+  if (section["create"].exists()) return decode_entry(section, label, decode_source(section, label, "patches"));
   if (!is_use && !section["patch"].exists())
-    throw Error(Code::InvalidFragment, node.where(), fmt::format("{} has no patch", label), "give it `patch` or `use`");
+    throw Error(Code::InvalidFragment, node.where(), fmt::format("{} has no patch", label),
+                "give it `patch`, `create` or `use`");
   return decode_entry(section, label, is_use ? Source(decode_use(section)) : InlineText{section["patch"]});
 }
 

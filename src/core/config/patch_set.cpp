@@ -32,6 +32,7 @@ Repository decode_repository(const Node& node) {
                         .directory = section.scalar("directory").text(),
                         .ref = section.scalar("ref").text(),
                         .bounds = decode_bounds(section),
+                        .may_create = decode_allow_create(section),
                         .written = node};
   if (!repository.directory.empty()) check_directory(section);
   // kustomize turns 1.10 into 1.1 and 2.0 into 2 before we see them, and those may well be other tags.

@@ -1,5 +1,8 @@
 #include "patchset/core/krm/input.hpp"
 
+#include <utility>
+
+#include "patchset/core/krm/created.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/krm/resource_list.hpp"
 #include "patchset/core/yaml/edit.hpp"
@@ -27,11 +30,17 @@ void reject_run_together(const Node& root) {
               "put --- between two resources");
 }
 
+/// Whether a list of items is of no particular kind, unlike a `DeploymentList`.
+bool takes_any_kind(const Node& list) {
+  const std::string_view kind = list["kind"].text();
+  return kind.empty() || kind == "List" || kind == "ResourceList";
+}
+
 /// kubectl gives an item that has neither kind nor version those of its list, as in `DeploymentList`.
 Node with_implied_type(const Node& item, const Node& list, yaml::Arena& arena) {
   if (!item["kind"].text().empty() || !item["apiVersion"].text().empty()) return item;
+  if (takes_any_kind(list)) return item;
   const std::string_view list_kind = list["kind"].text();
-  if (list_kind.empty() || list_kind == "List" || list_kind == "ResourceList") return item;
   const Node kind = yaml::make_string(arena, list_kind.substr(0, list_kind.rfind("List")), list["kind"]);
   return yaml::set(arena, yaml::set(arena, item, "apiVersion", list["apiVersion"]), "kind", kind);
 }
@@ -39,15 +48,25 @@ Node with_implied_type(const Node& item, const Node& list, yaml::Arena& arena) {
 /// Puts patched resources back into the frames that they came from.
 class Reassembly {
  public:
-  Reassembly(std::span<const Resource> resources, const Node& resource_list, yaml::Arena& arena)
-      : remaining_(resources), resource_list_(resource_list), arena_(arena) {}
+  Reassembly(std::span<const Resource> resources, const InputFile& file, const Node& resource_list, yaml::Arena& arena)
+      : resources_(resources), next_(file.first), resource_list_(resource_list), arena_(arena) {}
 
-  Node rebuild(const Node& node, bool is_root) {
+  /// The resources at the positions in `last` are to follow all the items of `node`.
+  Node rebuild(const Node& node, bool is_root, std::span<const std::size_t> last = {}) {
     const Node items = items_of(node, is_root);
-    if (!items.exists()) return node.is_map() ? next_resource(node) : node;
+    if (!items.exists()) {
+      const Node now = node.is_map() ? next_resource(node) : node;
+      queue(last);
+      return now;
+    }
     std::vector<Node> kept;
     kept.reserve(items.items().size());
+    const auto keep_created = [&] {
+      if (!takes_any_kind(node)) return;
+      for (const Node& root : take_created()) kept.push_back(root);
+    };
     for (const Node& item : items.items()) {
+      keep_created();
       Node now = rebuild(item, false);
       if (!now.exists()) continue;
       if (!yaml::shared(item, now) && same_origin(node, resource_list_)) now = guard_reply_item(arena_, item, now);
@@ -55,14 +74,27 @@ class Reassembly {
       if (now.is_map() && !same_origin(item, now)) now = yaml::with_entries(arena_, item, now.entries());
       kept.push_back(now);
     }
-    const Node list = yaml::with_items(arena_, items, kept);
+    queue(last);
+    keep_created();
+    const Node old =
+        items.is_list() || kept.empty() ? items : Node{.kind = yaml::Kind::List, .style = yaml::Style::Block};
+    const Node list = yaml::with_items(arena_, old, kept);
     return node.is_list() ? list : yaml::set(arena_, node, "items", list);
   }
 
+  void queue(std::span<const std::size_t> positions) {
+    for (const std::size_t position : with_followers(positions, resources_)) {
+      if (!resources_[position].deleted()) created_.push_back(resources_[position].root);
+    }
+  }
+
+  /// Gives the created resources that are due and that no list has taken in.
+  std::vector<Node> take_created() { return std::exchange(created_, {}); }
+
  private:
   Node next_resource(const Node& written) {
-    const Resource& resource = remaining_.front();
-    remaining_ = remaining_.subspan(1);
+    const Resource& resource = resources_[next_++];
+    queue(resource.followers);
     if (yaml::shared(resource.original, resource.root)) return written;
     const bool type_is_implied = !yaml::shared(resource.original, written);
     const auto is_unchanged = [&](const char* key) { return yaml::equal(resource.root[key], resource.original[key]); };
@@ -71,7 +103,9 @@ class Reassembly {
                      written["apiVersion"]);
   }
 
-  std::span<const Resource> remaining_;
+  std::span<const Resource> resources_;
+  std::size_t next_;
+  std::vector<Node> created_;
   const Node& resource_list_;
   yaml::Arena& arena_;
 };
@@ -103,13 +137,27 @@ void Input::collect(const Node& node, const Node& list, std::vector<Node>& items
   }
 }
 
-std::vector<Node> Input::roots_with(std::span<const Resource> resources, const InputFile& file,
-                                    yaml::Arena& arena) const {
-  Reassembly reassembly(resources.subspan(file.first, file.count), resource_list_, arena);
-  std::vector<Node> roots;
-  roots.reserve(file.stream.documents.size());
-  for (const yaml::Document& document : file.stream.documents) roots.push_back(reassembly.rebuild(document.root, true));
-  return roots;
+Documents Input::documents_with(std::span<const Resource> resources, const InputFile& file,
+                                std::span<const std::size_t> last, yaml::Arena& arena) const {
+  const std::vector<yaml::Document>& written = file.stream.documents;
+  Reassembly reassembly(resources, file, resource_list_, arena);
+  Documents documents;
+  const auto add_created = [&](std::size_t after) {
+    for (const Node& root : reassembly.take_created()) documents.added.push_back({after, root});
+  };
+  // Blank documents may follow a ResourceList, which must take in all that is created.
+  std::size_t last_filled = written.empty() ? 0 : written.size() - 1;
+  while (last_filled > 0 && !written[last_filled].root.is_set()) --last_filled;
+  documents.roots.reserve(written.size());
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    documents.roots.push_back(reassembly.rebuild(written[i].root, true, i == last_filled ? last : last.first(0)));
+    add_created(i);
+  }
+  if (written.empty()) {
+    reassembly.queue(last);
+    add_created(0);
+  }
+  return documents;
 }
 
 }  // namespace patchset::krm

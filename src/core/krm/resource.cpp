@@ -180,10 +180,10 @@ bool is_bookkeeping(std::string_view key) {
   return key.starts_with("internal.config.kubernetes.io/") || key.starts_with("internal.config.k8s.io/") ||
          key.starts_with("internal.kpt.dev/") || key.starts_with("postrenderer.helm.sh/") ||
          key == "config.kubernetes.io/index" || key == "config.kubernetes.io/path" || key == "config.k8s.io/id" ||
-         key == "kustomize.config.k8s.io/id" || key == kApplied;
+         key == kBuildId || key == kApplied;
 }
 
-bool is_from_build(const Node& root) { return annotations(root)["kustomize.config.k8s.io/id"].exists(); }
+bool is_from_build(const Node& root) { return annotations(root)[kBuildId].exists(); }
 
 std::string_view file_path(const Node& root) {
   return either(root, "internal.config.kubernetes.io/path", "config.kubernetes.io/path");

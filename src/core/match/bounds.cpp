@@ -145,7 +145,7 @@ std::optional<yaml::Trail> find_change_in_strings(const path::Path& field, const
 }
 
 bool is_covered(const BoundPattern& pattern, const krm::Resource& resource, std::string_view destination) {
-  const bool goes_there = !destination.empty() && resource.id.ns.empty() && resource.name.ns != krm::kNoNamespace;
+  const bool goes_there = !destination.empty() && resource.lacks_namespace();
   return resource.any_name([&](krm::Name name) {
     if (goes_there) name.ns = destination;
     return pattern.identity.matches(resource.id, name);

@@ -8,9 +8,9 @@
 namespace patchset::match {
 namespace {
 
-std::size_t hash_name(std::string_view group, std::string_view version, const krm::Name& name) {
+std::size_t hash_name(std::string_view group, const krm::Name& name) {
   std::size_t sum = 0;
-  for (const std::string_view part : {group, version, name.kind, name.ns, name.name})
+  for (const std::string_view part : {group, name.kind, name.ns, name.name})
     sum = sum * 31 + std::hash<std::string_view>()(part);
   return sum;
 }
@@ -73,16 +73,14 @@ bool picks(const Selector& selector, const krm::Resource& resource) {
   return is_open && !resource.deleted() && selector.matches(resource);
 }
 
-Index::Index(std::span<const krm::Resource> resources) : resources_(resources) {
+Index::Index(const std::vector<krm::Resource>& resources) : resources_(resources) {
   by_name_.reserve(resources.size());
   for (std::size_t position = 0; position < resources.size(); ++position) add_names(position);
 }
 
 void Index::add_names(std::size_t position) {
   const krm::Resource& resource = resources_[position];
-  const auto add = [&](const krm::Name& name) {
-    by_name_.emplace(hash_name(resource.id.group(), resource.id.version(), name), position);
-  };
+  const auto add = [&](const krm::Name& name) { by_name_.emplace(hash_name(resource.id.group(), name), position); };
   add(resource.name);
   std::ranges::for_each(resource.history, add);
 }
@@ -125,10 +123,9 @@ void Index::post_metadata(std::size_t position, const yaml::Node& before) {
   }
 }
 
-std::vector<std::size_t> Index::named(std::string_view group, std::string_view version, const krm::Name& name) const {
+std::vector<std::size_t> Index::named(std::string_view group, const krm::Name& name) const {
   std::vector<std::size_t> positions;
-  for (auto [at, end] = by_name_.equal_range(hash_name(group, version, name)); at != end; ++at)
-    positions.push_back(at->second);
+  for (auto [at, end] = by_name_.equal_range(hash_name(group, name)); at != end; ++at) positions.push_back(at->second);
   sort_unique(positions);
   return positions;
 }
@@ -136,8 +133,7 @@ std::vector<std::size_t> Index::named(std::string_view group, std::string_view v
 std::vector<std::size_t> Index::candidates(const Selector& selector) {
   const IdentityPattern& identity = selector.identity;
   if (selector.form == Selector::Form::Literal) {
-    return named(identity.group.text(), identity.version.text(),
-                 {identity.kind.text(), identity.name.text(), identity.ns.text()});
+    return named(identity.group.text(), {identity.kind.text(), identity.name.text(), identity.ns.text()});
   }
 
   // Building the postings costs about as much as this many scans.

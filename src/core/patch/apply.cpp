@@ -44,6 +44,30 @@ Node restore_identity(const Node& merged, const Node& resource, const Options& o
   return options.allow_kind_change.value_or(false) ? result : restore(result, resource, "kind");
 }
 
+void reject_replacements(const Value& value) {
+  std::ranges::for_each(value.parts, reject_replacements);
+  if (value.form != Value::Form::Replace) return;
+  throw Error(Code::InvalidPatch, value.node.where(), "$replace has nothing to replace in a new resource",
+              "copy the value with $from, and change it with a later entry");
+}
+
+bool has_derived_part(const Node& node) {
+  return node.has(yaml::kDerived) || std::ranges::any_of(node.items(), has_derived_part) ||
+         std::ranges::any_of(node.entries(), has_derived_part, &yaml::MapEntry::value);
+}
+
+/// Throws Error at a `$from` that reads a secret value of `source`.
+void reject_secret_reads(const Value& value, const Node& source, yaml::Arena& arena) {
+  for (const Value& part : value.parts) reject_secret_reads(part, source, arena);
+  if (value.form != Value::Form::From) return;
+  for (const Place& place : value.path->find_all(source, {{}, source})) {
+    if (!has_derived_part(secret::marked_copy(place.node, source, place.trail, arena))) continue;
+    throw Error(Code::CannotApply, value.node.where(),
+                fmt::format("$from {} would copy a secret value into a resource that is no Secret", value.path->text()),
+                "create a Secret, or refer to this one by its name");
+  }
+}
+
 /// Applies one patch to one resource.
 class PatchRun {
  public:
@@ -63,6 +87,18 @@ class PatchRun {
     // A patch that replaces the whole resource leaves it the same resource.
     if (result_.root.is_map() && resource_.is_map() && !same_origin(result_.root, resource_))
       result_.root = yaml::with_entries(arena_, resource_, result_.root.entries());
+    return std::move(result_);
+  }
+
+  Patched create() && {
+    const Place top{{}, resource_};
+    if (!admit(top)) return std::move(result_);
+    const Value& value = std::get<Merge>(body_.form).patch;
+    const Node made = Evaluator(resource_, {}, top, arena_).operand(value, {});
+    if (secret::contains_secret(resource_) && !secret::contains_secret(made))
+      reject_secret_reads(value, resource_, arena_);
+    // Even a whole copy of the source has its origin in the patch.
+    result_.root = made.is_map() ? yaml::with_entries(arena_, body_.written, made.entries()) : made;
     return std::move(result_);
   }
 
@@ -223,6 +259,20 @@ Patched apply(const Node& resource, const Body& body, const Options& options, co
     if (secret::contains_secret(resource)) diagnostic.where.excerpt.clear();
     throw Error(std::move(diagnostic));
   }
+}
+
+Body load_new_resource(const Node& written, yaml::Arena& arena) {
+  if (const Node directive = find_directive(written); directive.exists()) {
+    throw Error(Code::InvalidPatch, directive.where(),
+                fmt::format("the directive {} has no meaning in a new resource", directive.text()), "remove it");
+  }
+  Body body = load_body(written, Values::AreRead, arena);
+  reject_replacements(std::get<Merge>(body.form).patch);
+  return body;
+}
+
+Patched create(const Node& source, const Body& body, const Options& options, const Context& context) {
+  return PatchRun(source, body, options, context).create();
 }
 
 }  // namespace patchset::patch

@@ -13,6 +13,7 @@ Options Options::over(const Options& fallback) const {
                  either(unless_set, fallback.unless_set),
                  either(create_parents, fallback.create_parents),
                  either(allow_missing, fallback.allow_missing),
+                 either(if_exists, fallback.if_exists),
                  at};
   merged.lists.insert(merged.lists.end(), fallback.lists.begin(), fallback.lists.end());
   return merged;

@@ -90,8 +90,10 @@ std::string_view file_header(const Lines& lines, const Document& first) {
 
 }  // namespace
 
-Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final_break) {
+Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final_break,
+                   std::span<const AddedDocument> added) {
   const std::vector<Document>& documents = stream.documents;
+  final_break = final_break || (!added.empty() && added.back().after + 1 == documents.size());
   const Lines lines(stream.source->text());
   const bool add_break = final_break && !is_break(lines.at(lines.size() - 1));
   std::vector<std::size_t> changed;
@@ -139,6 +141,7 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
   }
   if (add_break && !pieces_.empty() && !pieces_.back().empty() && !is_break(pieces_.back().back()))
     pieces_.push_back(lines.line_break(0));
+  if (!added.empty()) add_documents(stream, added);
 }
 
 std::string Rendered::str() const {

@@ -1,7 +1,11 @@
 #include "patchset/engine/apply/entries.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
+#include <utility>
 
+#include "patchset/engine/apply/create.hpp"
 #include "patchset/engine/apply/transform.hpp"
 
 namespace patchset::engine {
@@ -11,9 +15,13 @@ void apply_own_patches(const PlannedEntry& planned, Workspace& workspace, Matche
   const std::string label = planned.entry->title();
   for (const Patch& patch : planned.patches) {
     workspace.diagnostics.attempt([&] {
-      const std::vector<std::size_t> found = matcher.find(patch);
-      if (found.empty()) matcher.report_no_match(patch);
-      apply_patch(workspace, found, patch, label);
+      const std::vector<std::size_t> found = patch.creates_once() ? std::vector<std::size_t>() : matcher.find(patch);
+      if (found.empty() && !patch.creates_once()) matcher.report_no_match(patch);
+      if (patch.creates) {
+        create_resources(workspace, found, patch, label);
+      } else {
+        apply_patch(workspace, found, patch, label);
+      }
     });
   }
 }
@@ -30,6 +38,17 @@ class UseScopes {
     return scopes_[use] = matcher_.select(*use->target, of(use->outer));
   }
 
+  /// Lets the rest of a use, and of those around it, see what it has created.
+  void extend(const Use* innermost, const std::vector<std::size_t>& created) {
+    for (const Use* use = innermost; use != nullptr; use = use->outer) {
+      const auto known = scopes_.find(use);
+      if (known == scopes_.end()) continue;
+      std::vector<std::size_t> both;
+      std::ranges::set_union(known->second.value_or(created), created, std::back_inserter(both));
+      known->second = std::move(both);
+    }
+  }
+
  private:
   Matcher& matcher_;
   const Scope everything_;
@@ -42,12 +61,22 @@ void apply_use(const PlannedEntry& planned, Workspace& workspace, Matcher& match
   for (const Patch& patch : planned.patches) {
     try {
       const Scope& scope = scopes.of(patch.via);
+      const std::string label = patch.via->label();
+      if (patch.creates_once()) {
+        if (scope && scope->empty()) continue;
+        scopes.extend(patch.via, create_resources(workspace, {}, patch, label));
+        accounted_for = true;
+        continue;
+      }
       const std::vector<std::size_t> found = matcher.find(patch, scope);
       const bool must_match = !scope && patch.expects_a_match();
       if (found.empty() && must_match) matcher.report_no_match(patch);
       accounted_for = accounted_for || !found.empty() || must_match;
-      const std::string label = patch.via->label();
-      apply_patch(workspace, found, patch, label);
+      if (patch.creates) {
+        scopes.extend(patch.via, create_resources(workspace, found, patch, label));
+      } else {
+        apply_patch(workspace, found, patch, label);
+      }
     } catch (const Error& error) {
       workspace.diagnostics.add(with_chain(error.diagnostic(), patch));
       accounted_for = true;

@@ -83,9 +83,8 @@ void check_stays_one_resource(const Edit& edit) {
   const bool reads_as_list =
       items.is_null() || (items.is_list() && items.size == 0) || std::ranges::any_of(items.items(), &Node::is_map);
   if (!krm::is_list(edit.after) && (!reads_as_list || yaml::equal(edit.before["items"], items))) return;
-  throw Error(
-      Code::CannotApply, edit.origin.where(), "the patch turns it into a list of resources",
-      "kubectl reads a top-level `items` so, and a patch cannot create resources; list them in the input instead");
+  throw Error(Code::CannotApply, edit.origin.where(), "the patch turns it into a list of resources",
+              "kubectl reads a top-level `items` so; give each new resource an entry with `create`");
 }
 
 void check_stays_encrypted(const Node& sops, std::span<const yaml::Change> changes) {

@@ -96,11 +96,6 @@ void check_for_typos(Workspace& workspace, const Patch& patch, const Node& visib
   }
 }
 
-/// The run has then failed, and each further patch would take as long again to reach the same limit.
-bool has_reached_limit(const Workspace& workspace) {
-  return workspace.diagnostics.failed() && workspace.diagnostics.all().back().code == Code::Limit;
-}
-
 /// Holds what a patch makes of one resource, before it is committed.
 struct Outcome {
   Node entry_start{};
@@ -217,7 +212,7 @@ void report_warnings_and_skips(Workspace& workspace, std::size_t position, const
 }
 
 void apply_patch(Workspace& workspace, std::size_t position, const Patch& patch, std::string_view label) {
-  if (has_reached_limit(workspace)) return;
+  if (workspace.has_reached_limit()) return;
   Outcome outcome{workspace.start_of_entry(position, patch)};
   workspace.edit_briefly(position, [&] {
     outcome.visible = workspace.visible(position);
@@ -231,7 +226,7 @@ void apply_patch(Workspace& workspace, std::span<const std::size_t> positions, c
                  std::string_view label) {
   constexpr std::size_t kFewestShared = 256;
   constexpr std::size_t kMostAtOnce = 512;
-  while (positions.size() >= kFewestShared && !workspace.settings.keeps_reports && !has_reached_limit(workspace)) {
+  while (positions.size() >= kFewestShared && !workspace.settings.keeps_reports && !workspace.has_reached_limit()) {
     const std::size_t count = std::min(positions.size(), kMostAtOnce);
     const std::size_t done = apply_in_batches(workspace, positions.first(count), patch, label);
     positions = positions.subspan(done);

@@ -33,11 +33,11 @@ bool is_a_kustomization(const krm::Resource& item) {
          (!item.original["kind"].is_set() || krm::is_kustomization(item.original, ""));
 }
 
-schema::Stage stage_of(const krm::Resource& resource, bool has_kustomization) {
+schema::Stage stage_of(const krm::Resource& resource, bool has_later_layer) {
   const yaml::Node local = krm::annotations(resource.root)["config.kubernetes.io/local-config"];
   if (local.is_set() && local.text() != "false") return schema::Stage::Unsent;
   const bool is_in_pipeline = krm::is_from_build(resource.original) || !krm::file_path(resource.original).empty();
-  return is_in_pipeline || has_kustomization ? schema::Stage::Layer : schema::Stage::Final;
+  return is_in_pipeline || has_later_layer ? schema::Stage::Layer : schema::Stage::Final;
 }
 
 }  // namespace
@@ -63,8 +63,10 @@ void Validation::report(Result& result) const {
   os::in_parallel((positions.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
     for (std::size_t i = batch * kBatch; i < std::min(positions.size(), (batch + 1) * kBatch); ++i) {
       const krm::Resource& resource = resources[positions[i]];
-      all_findings[i] = rules::validate(result.plan->catalog, resource.original, resource.root,
-                                        edited_.find(positions[i])->history, stage_of(resource, has_kustomization));
+      const bool has_later_layer = has_kustomization || (resource.is_created && result.input->has_sent_files());
+      all_findings[i] =
+          rules::validate(result.plan->catalog, resource.is_created ? yaml::Node() : resource.original, resource.root,
+                          edited_.find(positions[i])->history, stage_of(resource, has_later_layer));
     }
   });
   for (std::size_t i = 0; i < positions.size(); ++i) {

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "leave.hpp"
+#include "patchset/core/krm/created.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/krm/sops.hpp"
 #include "patchset/core/patch/changes.hpp"
@@ -34,6 +36,11 @@ Workspace::Workspace(Result& result, RunSettings run_settings)
       encryption_(*result.input) {}
 
 Node Workspace::visible(std::size_t position) { return krm::hide_bookkeeping(arena, resources[position].root); }
+
+Node Workspace::keep_visible(std::size_t position) {
+  if (result_.trees.find(position) != nullptr) result_.trees[position].keep_forever();
+  return visible(position);
+}
 
 void Workspace::replace_unreported(std::size_t position, const Node& before, const Node& after) {
   Node& root = resources[position].root;
@@ -106,7 +113,7 @@ void Workspace::check_new_identity(std::size_t position, const Edit& edit) const
                 "to remove a resource, use a merge patch with $patch: delete");
   }
   const auto has_own_name = [](const Node& root) { return root["metadata"]["name"].is_set(); };
-  for (const std::size_t other : index.named(renamed.id.group(), renamed.id.version(), renamed.name)) {
+  for (const std::size_t other : index.named(renamed.id.group(), renamed.name)) {
     const krm::Resource& holder = resources[other];
     if (other == position || krm::is_tooling(holder.role)) continue;
     if (!has_own_name(holder.root) || !has_own_name(edit.after)) continue;
@@ -152,6 +159,7 @@ bool Workspace::commit(std::size_t position, const Edit& edit) {
   const bool renames = id != resource.id;
   if (renames) check_new_identity(position, edit);
   check_stays_one_resource(edit);
+  if (!deletes) check_stays_allowed(*this, position, edit, renames);
   std::vector<yaml::Change> changes = edit.changes != nullptr ? std::move(*edit.changes) : changes_of(edit);
   check_stays_encrypted(encryption_.metadata_of(position), changes);
 
@@ -168,6 +176,46 @@ bool Workspace::commit(std::size_t position, const Edit& edit) {
   if (std::ranges::any_of(changes, is_in_metadata)) index.note_metadata(position, edit.before);
   if (settings.keeps_reports) keep_report(position, edit, std::move(changes));
   return true;
+}
+
+std::size_t Workspace::add(krm::Resource resource, std::optional<std::size_t> target, const Patch& patch,
+                           std::string_view label) {
+  const std::size_t position = resources.size();
+  resources.push_back(std::move(resource));
+  creators_.push_back(&patch);
+  result_.creations.push_back({position, &patch, target});
+  index.note_identity(position);
+  index.note_metadata(position, {});
+  const Patch* const only = &patch;
+  validation_.note(position, {}, {&only, 1});
+  if (!settings.keeps_reports) return position;
+  const Edit edit{yaml::with_entries(arena, patch.document, {}), visible(position), {&only, 1}, label, patch.document};
+  keep_report(position, edit, changes_of(edit));
+  return position;
+}
+
+void Workspace::note_existing(const Creation& creation, std::string_view label) {
+  result_.creations.push_back(creation);
+  if (resources[creation.position].is_created && creation.outcome == Creation::Outcome::Same) return;
+  note_skip(creation.position, *creation.patch, label,
+            creation.outcome == Creation::Outcome::Kept ? "it exists with other content, and is kept (ifExists)"
+                                                        : "it exists already");
+}
+
+const Patch* Workspace::creator_of(std::size_t position) const {
+  return resources[position].is_created ? creators_[position - item_count()] : nullptr;
+}
+
+bool Workspace::is_in_build() const {
+  const std::span<const Node> items = result_.input->items();
+  return !settings.kustomization_namespace.empty() || (!items.empty() && krm::is_from_build(items.front()));
+}
+
+std::string_view Workspace::namespace_of_build() {
+  if (!is_in_build()) return {};
+  if (!namespace_of_build_)
+    namespace_of_build_ = krm::common_namespace(resources).value_or(settings.kustomization_namespace);
+  return *namespace_of_build_;
 }
 
 Encryption::Encryption(const krm::Input& input) {

@@ -112,6 +112,27 @@ std::vector<std::string> fits_of(const Fragment& fragment, const FragmentLibrary
   return fits;
 }
 
+std::vector<std::string> kinds_created_by(const Fragment& fragment, const FragmentLibrary& library) {
+  std::vector<std::string> kinds;
+  for_each_patch(fragment, library, [&](const Patch& patch, const match::Selector* /*outer*/) {
+    if (!patch.creates) return;
+    const krm::Identity id = krm::Identity::of(patch.document);
+    std::string kind(id.kind.empty() ? "any kind" : id.kind);
+    if (id.api_version.empty() && !id.kind.empty()) kind += " (any group)";
+    if (!id.group().empty()) kind += fmt::format(" ({})", id.group());
+    if (std::ranges::find(kinds, kind) == kinds.end()) kinds.push_back(std::move(kind));
+  });
+  return kinds;
+}
+
+bool creates_anything(const FragmentLibrary& library) {
+  const auto creates = [](const Fragment::Part& part) {
+    return std::holds_alternative<Patch>(part) && std::get<Patch>(part).creates;
+  };
+  return std::ranges::any_of(library.all(),
+                             [&](const auto& named) { return std::ranges::any_of(named.second.parts, creates); });
+}
+
 std::string describe_fit(const Fragment& fragment, const FragmentLibrary& library) {
   constexpr std::size_t kMostShown = 4;
   std::vector<std::string> fits = fits_of(fragment, library);

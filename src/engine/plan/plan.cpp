@@ -9,6 +9,7 @@
 #include "patchset/base/text/suggest.hpp"
 #include "patchset/core/config/entry.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/core/patch/apply.hpp"
 #include "patchset/core/patch/body.hpp"
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/edit.hpp"
@@ -78,9 +79,8 @@ bool is_written_as_yaml(const config::Entry& entry) {
   return inline_text != nullptr && inline_text->text.is_collection();
 }
 
-/// `declaring` is `entry` itself, or an entry of a Fragment.
-Patch compile_document(const config::Entry& entry, const config::Entry& declaring, const Node& document,
-                       const Node& content, Plan& plan) {
+/// Gives a patch without a body. `declaring` is `entry` itself, or an entry of a Fragment.
+Patch start_patch(const config::Entry& entry, const config::Entry& declaring, const Node& document, const Plan& plan) {
   const bool in_fragment = &declaring != &entry;
   Patch patch{.entry = &entry,
               .declared = in_fragment ? declaring.written : Node(),
@@ -94,7 +94,24 @@ Patch compile_document(const config::Entry& entry, const config::Entry& declarin
     std::vector<path::Path>& guards = *patch.options.unless_set;
     guards.insert(guards.end(), declaring.options.unless_set->begin(), declaring.options.unless_set->end());
   }
+  return patch;
+}
 
+Patch compile_creation(const config::Entry& entry, const config::Entry& declaring, Plan& plan) {
+  const Node& document = std::get<config::NewResource>(declaring.source).resource;
+  Patch patch = start_patch(entry, declaring, document, plan);
+  patch.creates = true;
+  patch.selector = declaring.target.value_or(match::Selector::of_target({}));
+  patch.body = patch::load_new_resource(document, plan.arena);
+  if (&declaring == &entry) reject_parameters(patch);
+  set_pod_templates(patch, plan);
+  return patch;
+}
+
+Patch compile_document(const config::Entry& entry, const config::Entry& declaring, const Node& document,
+                       const Node& content, Plan& plan) {
+  const bool in_fragment = &declaring != &entry;
+  Patch patch = start_patch(entry, declaring, document, plan);
   Node body = content;
   if (document.is_map()) {
     check_patch_annotations(document, plan.diagnostics);
@@ -118,6 +135,10 @@ std::vector<Patch> compile_files(const config::Entry& entry, const config::Entry
   const patch::Aim aim{.has_target = declaring.target.has_value(),
                        .has_at = !declaring.options.at.empty(),
                        .in_fragment = &declaring != &entry || is_written_as_yaml(entry)};
+  if (const Node option = declaring.written["options"]["ifExists"]; option.is_set()) {
+    plan.diagnostics.error(Code::InvalidPatch, option.where(), "the option ifExists has no meaning for a patch",
+                           "remove it; it goes with create");
+  }
   const auto selector_of = [&](const Node& document) {
     if (aim.has_target) return *declaring.target;
     return aim.has_at ? match::Selector::of_target({}) : match::Selector::of_document(document, plan.scopes());
@@ -192,6 +213,10 @@ Fragment load_full(const config::Entry& entry, const Node& document, Plan& plan)
     plan.diagnostics.attempt([&] {
       if (const auto* use = std::get_if<config::FragmentUse>(&inner.source)) {
         fragment.parts.emplace_back(Inclusion{*use, inner.target, bounds_of(entry, plan.patch_set), inner.written});
+        return;
+      }
+      if (std::holds_alternative<config::NewResource>(inner.source)) {
+        fragment.parts.emplace_back(compile_creation(entry, inner, plan));
         return;
       }
       for (Patch& patch : compile_files(entry, inner, {parse_inline(inner, plan)}, plan))
@@ -348,7 +373,9 @@ std::shared_ptr<const Plan> load_plan(config::PatchSet patch_set, std::shared_pt
   // A fragment that could not be loaded would be reported again by each use.
   const bool library_is_whole = !plan->diagnostics.failed();
   for (const config::Entry& entry : plan->patch_set.patches) {
-    if (!std::holds_alternative<config::FragmentUse>(entry.source)) {
+    if (std::holds_alternative<config::NewResource>(entry.source)) {
+      plan->diagnostics.attempt([&] { plan->entries.push_back({&entry, {compile_creation(entry, entry, *plan)}}); });
+    } else if (!std::holds_alternative<config::FragmentUse>(entry.source)) {
       plan->entries.push_back({&entry, compile_files(entry, entry, reader.read(entry, krm::Role::PatchFile), *plan)});
     } else if (library_is_whole) {
       plan->diagnostics.attempt([&] { plan_use(entry, *plan); });

@@ -115,8 +115,9 @@ BoundsList joined(BoundsList bounds, const BoundsList& more) {
 
 class Unfolder {
  public:
-  Unfolder(const FragmentLibrary& library, bool has_mode, yaml::Arena& arena)
-      : library_(library), has_mode_(has_mode), arena_(arena) {}
+  /// `asking` is the entry with `use`, or for an opt-in the entry that loads the fragment.
+  Unfolder(const FragmentLibrary& library, const config::Entry& asking, yaml::Arena& arena)
+      : library_(library), asking_(asking), arena_(arena) {}
 
   void enter(Use entered, const Node& given, const BoundsList& bounds, std::size_t depth) {
     Use& use = unfolded_.uses.emplace_back(std::move(entered));
@@ -136,7 +137,14 @@ class Unfolder {
 
  private:
   void add_patch(const Patch& patch, const Use& use, const BoundsList& bounds) {
+    if (patch.creates && asking_.mode) {
+      throw Error(Code::InvalidConfig, asking_.written["mode"].where(),
+                  fmt::format("mode does not go with the {}, which creates a resource at {}", use.label(),
+                              to_string(patch.document.where())),
+                  "remove the mode, or keep that fragment apart from those that have one");
+    }
     Patch& bound = unfolded_.patches.emplace_back(patch);
+    if (asking_.options.if_exists) bound.options.if_exists = asking_.options.if_exists;
     if (!use.arguments.empty()) bound.body = patch::bind(patch.body, use.arguments, arena_);
     if (auto target = config::bind_target(patch.declared["target"], use.arguments, arena_))
       bound.selector = std::move(*target);
@@ -146,7 +154,7 @@ class Unfolder {
     }
     bound.bounds = joined(bounds, patch.bounds);
     bound.via = &use;
-    bound.has_mode = has_mode_;
+    bound.has_mode = asking_.mode.has_value();
   }
 
   void include(const Inclusion& inclusion, const Use& outer, const BoundsList& bounds, std::size_t depth) {
@@ -184,7 +192,7 @@ class Unfolder {
   }
 
   const FragmentLibrary& library_;
-  bool has_mode_;
+  const config::Entry& asking_;
   yaml::Arena& arena_;
   yaml::Arena passed_on_;
   UnfoldedUse unfolded_;
@@ -211,8 +219,7 @@ UnfoldedUse unfold(const UseRequest& request, const FragmentLibrary& library, co
     use.target = request.entry->target ? &*request.entry->target : nullptr;
     bounds = bounds_of(*request.entry, patch_set);
   }
-  const config::Entry& says_mode = request.entry != nullptr ? *request.entry : *request.fragment.entry;
-  Unfolder unfolder(library, says_mode.mode.has_value(), arena);
+  Unfolder unfolder(library, request.entry != nullptr ? *request.entry : *request.fragment.entry, arena);
   unfolder.enter(std::move(use), request.use.with, bounds, 1);
   return std::move(unfolder).finish();
 }
@@ -266,6 +273,10 @@ bool UseScope::in_scope(const Use& use, const krm::Resource& resource) {
   if (const auto known = in_scope_.find(&use); known != in_scope_.end()) return known->second;
   const bool inside = in_scope(*use.outer, resource) && (use.target == nullptr || use.target->matches(resource));
   return in_scope_[&use] = inside;
+}
+
+void UseScope::enter(const Use& innermost) {
+  for (const Use* use = &innermost; use != nullptr; use = use->outer) in_scope_[use] = true;
 }
 
 bool UseScope::selects(const Patch& patch, const krm::Resource& resource) {

@@ -9,6 +9,7 @@
 #include "patchset/core/patch/directives.hpp"
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/engine/apply/create.hpp"
 #include "patchset/engine/apply/guards.hpp"
 #include "patchset/engine/apply/transform.hpp"
 
@@ -76,7 +77,7 @@ void OptIns::apply() {
   }
   if (workspace_.plan.patch_set.fragments.empty()) return;
   unbind_those_that_left();
-  for (std::size_t position = 0; position < workspace_.resources.size(); ++position) {
+  for (std::size_t position = 0; position < workspace_.item_count(); ++position) {
     if (!krm::is_tooling(workspace_.resources[position].role)) apply_to(position);
   }
 }
@@ -95,19 +96,20 @@ void OptIns::unbind_those_that_left() {
 }
 
 void OptIns::apply_to(std::size_t position) {
-  const krm::Resource& resource = workspace_.resources[position];
-  const Node annotation = use_annotation(resource.root);
+  const Node root = workspace_.resources[position].root;
+  const Node annotation = use_annotation(root);
   if (annotation.is_collection()) {
     workspace_.report(position, {Severity::Error, Code::InvalidInput, annotation.where(),
                                  "patchset.dev/use must be text", "write the names with commas between them"});
   }
   if (!annotation.is_set()) return;
-  for (const OptIn& opt_in : read_opt_ins(resource.root)) {
+  for (const OptIn& opt_in : read_opt_ins(root)) {
     if (std::optional<Diagnostic> warning = find_misaddressed(annotation, opt_in, workspace_.plan))
       workspace_.report(position, std::move(*warning));
   }
   std::set<std::string_view> done;
-  for (const OptIn& opt_in : own_opt_ins(resource.root)) {
+  for (const OptIn& opt_in : own_opt_ins(root)) {
+    const krm::Resource& resource = workspace_.resources[position];
     if (resource.deleted()) return;
     workspace_.attempt(position, [&] {
       const Fragment* fragment = workspace_.plan.fragments.find(opt_in.name);
@@ -179,11 +181,32 @@ void OptIns::apply_one(std::size_t position, const Fragment& fragment) {
     modes_.take_turn(position, mode_entry, patches);
     return;
   }
+  apply_in_order(position, fragment, patches);
+}
+
+/// Each patch has its turn on the resource that opted in, and on all that the earlier ones have created for it.
+void OptIns::apply_in_order(std::size_t position, const Fragment& fragment, std::span<const Patch* const> patches) {
   UseScope use_scope;
+  std::map<std::size_t, UseScope> created;
   for (const Patch* patch : patches) {
-    if (resource.deleted() || !use_scope.selects(*patch, resource)) continue;
-    check_bounds(resource, fragment, *patch);
-    apply_patch(workspace_, position, *patch, patch->via->label());
+    std::vector<std::size_t> selected;
+    if (const krm::Resource& asking = workspace_.resources[position];
+        !asking.deleted() && use_scope.selects(*patch, asking)) {
+      check_bounds(asking, fragment, *patch);
+      selected.push_back(position);
+    }
+    for (auto& [other, scope] : created) {
+      const krm::Resource& resource = workspace_.resources[other];
+      if (other != position && !patch->creates_once() && !resource.deleted() && scope.includes(*patch, resource))
+        selected.push_back(other);
+    }
+    if (selected.empty()) continue;
+    if (!patch->creates) {
+      apply_patch(workspace_, selected, *patch, patch->via->label());
+      continue;
+    }
+    for (const std::size_t made : create_resources(workspace_, selected, *patch, patch->via->label()))
+      created[made].enter(*patch->via);
   }
 }
 
@@ -191,8 +214,9 @@ void OptIns::apply_one(std::size_t position, const Fragment& fragment) {
 void OptIns::warn_of_late_opt_ins(std::size_t position) {
   const krm::Resource& resource = workspace_.resources[position];
   const Node annotation = use_annotation(resource.root);
-  if (yaml::shared(annotation, use_annotation(resource.original))) return;
-  const std::vector<OptIn> earlier = own_opt_ins(resource.original);
+  const Node as_read = resource.is_created ? Node() : resource.original;
+  if (yaml::shared(annotation, use_annotation(as_read))) return;
+  const std::vector<OptIn> earlier = own_opt_ins(as_read);
   for (const OptIn& opt_in : own_opt_ins(resource.root)) {
     const bool is_ours = opt_in.names_a_patch_set() || workspace_.plan.fragments.find(opt_in.name) != nullptr;
     if (!is_ours || std::ranges::find(earlier, opt_in.name, &OptIn::name) != earlier.end()) continue;
@@ -222,7 +246,7 @@ void OptIns::settle_annotation(krm::Resource& resource, const std::vector<Handle
 void OptIns::finish() {
   for (std::size_t position = 0; position < workspace_.resources.size(); ++position) {
     const krm::Resource& resource = workspace_.resources[position];
-    if (!yaml::shared(resource.original, resource.root)) warn_of_late_opt_ins(position);
+    if (resource.changed()) warn_of_late_opt_ins(position);
   }
   for (const auto& [position, handled] : handled_) {
     if (!workspace_.resources[position].deleted()) settle_annotation(workspace_.resources[position], handled);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,7 @@ class OptIns {
   void unbind_those_that_left();
   void apply_to(std::size_t position);
   void apply_one(std::size_t position, const Fragment& fragment);
+  void apply_in_order(std::size_t position, const Fragment& fragment, std::span<const Patch* const> patches);
   [[nodiscard]] const UnfoldedUse& unfold_for(const krm::Resource& resource, const Fragment& fragment);
   void check_fit(std::size_t position, const Fragment& fragment, std::span<const Patch* const> patches);
   void warn_of_deprecated(std::size_t position, const UnfoldedUse& unfolded);

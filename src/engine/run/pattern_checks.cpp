@@ -24,6 +24,11 @@ class PatternChecker {
     }
   }
 
+  void check_leave(const match::Bounds& leave) {
+    for (std::size_t i = 0; i < leave.allow.size(); ++i)
+      check_namespace_is_known(leave.allow[i].identity, leave.written["allowCreate"].items()[i]["namespace"]);
+  }
+
   void check_selector(const match::Selector& selector) {
     if (selector.form == match::Selector::Form::Target)
       check_namespace_is_known(selector.identity, selector.written["namespace"]);
@@ -49,8 +54,7 @@ class PatternChecker {
     if (!settings_.lacks_namespace || pattern.ns.is_any() || pattern.ns.text() == krm::kNoNamespace) return;
     pattern.ns = {};
     const auto unplaced = std::ranges::find_if(resources_, [&](const krm::Resource& each) {
-      return !krm::is_tooling(each.role) && each.id.ns.empty() && each.name.ns != krm::kNoNamespace &&
-             pattern.matches(each);
+      return !krm::is_tooling(each.role) && each.lacks_namespace() && pattern.matches(each);
     });
     if (unplaced == resources_.end()) return;
     diagnostics_.error(Code::Usage, written.where(),
@@ -79,6 +83,14 @@ void check_patterns(const Plan& plan, std::span<const krm::Resource> resources, 
       if (use.target != nullptr) checker.check_selector(*use.target);
     }
   }
+}
+
+void check_patterns_on_created(const Plan& plan, std::span<const krm::Resource> created, const RunSettings& settings,
+                               Diagnostics& diagnostics) {
+  if (created.empty() || diagnostics.failed()) return;
+  check_patterns(plan, created, settings, diagnostics);
+  PatternChecker checker(created, settings, diagnostics);
+  for (const config::Repository& repository : plan.patch_set.repositories) checker.check_leave(repository.may_create);
 }
 
 }  // namespace patchset::engine

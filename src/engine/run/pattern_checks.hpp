@@ -12,4 +12,8 @@ namespace patchset::engine {
 void check_patterns(const Plan& plan, std::span<const krm::Resource> resources, const RunSettings& settings,
                     Diagnostics& diagnostics);
 
+/// Does the same for the resources that a run has created, and also for the patterns of `allowCreate`.
+void check_patterns_on_created(const Plan& plan, std::span<const krm::Resource> created, const RunSettings& settings,
+                               Diagnostics& diagnostics);
+
 }  // namespace patchset::engine

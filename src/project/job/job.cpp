@@ -8,7 +8,10 @@
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
+#include "patchset/core/krm/created.hpp"
+#include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/engine/plan/misfit.hpp"
 #include "patchset/project/job/respelling.hpp"
 
 namespace patchset::job {
@@ -52,9 +55,30 @@ config::ConfigFile read_config(const Job& job, const GivenConfig& config, const 
 }
 
 void set_destination(config::PatchSet& patch_set, const std::string& destination) {
-  for (config::Repository& repository : patch_set.repositories) repository.bounds.destination = destination;
+  for (config::Repository& repository : patch_set.repositories)
+    repository.bounds.destination = repository.may_create.destination = destination;
   for (config::Entry& entry : patch_set.fragments) entry.bounds.destination = destination;
   for (config::Entry& entry : patch_set.patches) entry.bounds.destination = destination;
+}
+
+bool may_create(const engine::Plan& plan) {
+  const auto creates = [](const config::Entry& each) {
+    return std::holds_alternative<config::NewResource>(each.source);
+  };
+  return std::ranges::any_of(plan.patch_set.patches, creates) || engine::creates_anything(plan.fragments);
+}
+
+/// Gives the `namespace` of the directory's kustomization. It is empty if that is out of sight, as in a container.
+std::string namespace_set_in(const std::filesystem::path& directory) {
+  for (const std::string_view name : krm::kKustomizationFiles) {
+    const std::filesystem::path file = directory / name;
+    if (std::error_code missing; !std::filesystem::is_regular_file(file, missing)) continue;
+    yaml::Arena arena;
+    for (const yaml::Document& each : yaml::parse(file, os::read_file(file, kMaxSourceFileBytes), arena).documents) {
+      if (each.root.is_map()) return std::string(krm::folded_field(each.root, "namespace").text());
+    }
+  }
+  return {};
 }
 
 /// Callers send the config last, so one without entries may be all that is left of it.
@@ -73,6 +97,7 @@ void check_has_entries(const Job& job, const config::PatchSet& patch_set, Diagno
 
 std::string describe_application(const engine::Application& application, const engine::Report& report) {
   if (!application.skipped.empty()) return "skipped: " + application.skipped;
+  if (application.creates()) return "created it";
   if (application.count == 1 && report.changes[application.first].path.empty()) return "deleted it";
   return fmt::format("applied, with {} change{}", application.count, application.count == 1 ? "" : "s");
 }
@@ -144,7 +169,10 @@ Run run_on(const Job& job, Manifests manifests, const GivenConfig& given, engine
     if (job.overrides_for)
       std::ranges::move(job.overrides_for(patch_set, load.root), std::back_inserter(load.overrides));
     const std::shared_ptr<const engine::Plan> plan = engine::load_plan(patch_set, input, std::move(load), sources);
-    if (is_sent_by_build(job, *input)) check_arguments_arrived(*plan, diagnostics);
+    if (is_sent_by_build(job, *input)) {
+      check_arguments_arrived(*plan, diagnostics);
+      if (may_create(*plan)) settings.kustomization_namespace = namespace_set_in(plan->settings.root);
+    }
     run.result = engine::apply_plan(plan, input, settings);
   });
   diagnostics.append(run.result.diagnostics);
@@ -154,24 +182,37 @@ Run run_on(const Job& job, Manifests manifests, const GivenConfig& given, engine
 }
 
 bool EditedFile::changed() const {
-  return !std::ranges::equal(roots, file.stream.documents, yaml::shared, {}, &yaml::Document::root);
+  return !added.empty() || !std::ranges::equal(roots, file.stream.documents, yaml::shared, {}, &yaml::Document::root);
 }
 
-bool EditedFile::emptied() const { return std::ranges::none_of(roots, &yaml::Node::is_set); }
+bool EditedFile::emptied() const { return added.empty() && std::ranges::none_of(roots, &yaml::Node::is_set); }
 
 std::vector<EditedFile> edited_files(const Run& run, yaml::Arena& scratch) {
   std::vector<EditedFile> files;
   for (const krm::InputFile& file : run.manifests.given()) {
     const FoundFile* found = run.manifests.files.empty() ? nullptr : &run.manifests.files[files.size()];
-    files.push_back({file, found, run.result.roots_of(file, scratch)});
+    files.push_back({run.result.documents_of(file, scratch), file, found});
   }
   return files;
 }
 
+std::vector<yaml::Node> unplaced_roots(const Run& run) {
+  std::vector<yaml::Node> roots;
+  if (!run.manifests.is_from_files) return roots;
+  for (const std::size_t position : krm::with_followers(run.result.unplaced, run.result.resources)) {
+    if (!run.result.resources[position].deleted()) roots.push_back(run.result.resources[position].root);
+  }
+  return roots;
+}
+
 secret::Mask mask_for(const engine::Result& result, const krm::InputFile& file) {
+  return mask_for(result, result.positions_in(file));
+}
+
+secret::Mask mask_for(const engine::Result& result, std::span<const std::size_t> positions) {
   std::vector<secret::Versions> resources;
-  for (const krm::Resource& resource : result.resources_of(file))
-    resources.push_back({resource.original, resource.root});
+  for (const std::size_t position : positions)
+    resources.push_back({result.resources[position].original, result.resources[position].root});
   return secret::Mask(resources);
 }
 

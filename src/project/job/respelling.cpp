@@ -106,7 +106,7 @@ void check_argument(const engine::Use& use, const config::DeclaredParameter& par
 
 bool may_be_respelt(const Node& sent) {
   const auto is_doubtful = [](const Node& each) {
-    return is_number(each) || is_time(each) || each["patch"].is_collection() ||
+    return is_number(each) || is_time(each) || each["patch"].is_collection() || each["create"].is_map() ||
            find_node(each["with"], is_boolean).exists();
   };
   return find_node(sent, is_doubtful).exists();
@@ -122,7 +122,7 @@ bool is_respelling(const Node& sent, const Node& written) {
 
 void check_arguments_arrived(const engine::Plan& plan, Diagnostics& diagnostics) {
   for (const engine::PlannedEntry& planned : plan.entries) {
-    check_written_yaml(planned.entry->written["patch"], diagnostics);
+    for (const char* field : {"patch", "create"}) check_written_yaml(planned.entry->written[field], diagnostics);
     for (const engine::Use& use : planned.uses) {
       for (const config::DeclaredParameter& parameter : use.fragment->parameters)
         check_argument(use, parameter, diagnostics);

@@ -69,7 +69,7 @@ void check_declared_overrides(const engine::Plan& plan, std::size_t count) {
 std::string patched_stream(const job::Run& run) {
   yaml::Arena scratch;
   const krm::InputFile& file = run.manifests.input->files().front();
-  return yaml::Rendered(file.stream, run.result.roots_of(file, scratch)).str();
+  return run.result.documents_of(file, scratch).rendered(file).str();
 }
 
 }  // namespace

@@ -149,7 +149,8 @@ class CaseRun {
   void compare_result(const SourceText* expected) {
     yaml::Arena arena;
     const krm::InputFile& file = result_.input->files().front();
-    std::string text = yaml::Rendered(file.stream, result_.roots_of(file, arena)).str();
+    std::string text =
+        result_.input->documents_with(result_.resources, file, result_.unplaced, arena).rendered(file).str();
     const auto parsed = [&](const std::string& name, std::string_view content) {
       return yaml::parse(arena.add_source(name, with_plain_lines(content)), arena);
     };

@@ -64,10 +64,14 @@ class Checker {
       Selectors selectors = scope;
       const std::optional<match::Selector> bound = bound_target(patch->declared, binding);
       selectors.push_back(bound ? &*bound : &patch->selector);
-      const SelectedKinds selected =
-          kinds_.select(selectors, patch->options.at.empty() ? patch->document : yaml::Node());
+      const bool names_its_kind = patch->options.at.empty() && !patch->creates;
+      const SelectedKinds selected = kinds_.select(selectors, names_its_kind ? patch->document : yaml::Node());
       for (const Diagnostic& slip : selected.slips) report(slip);
       for (const TouchedPath& touched : touched_paths_of(*patch)) {
+        if (patch->creates && touched.value != nullptr) {
+          attempt([&] { check_new_resource(touched, binding, patch->document); });
+          continue;
+        }
         attempt([&] { check_path(touched, binding, touched.starts_in_pod ? Kinds::pods_of(selected) : selected); });
       }
     }
@@ -80,6 +84,18 @@ class Checker {
       if (!binding.knows_all_in(value)) target = yaml::set(arguments_, target, key, {});
     }
     return config::bind_target(target, binding.arguments, arguments_);
+  }
+
+  /// What is created is of its own kind, and only what is read for it is of the target's.
+  void check_new_resource(const TouchedPath& touched, const Binding& binding, const yaml::Node& document) {
+    match::Selector own = match::Selector::of_target({});
+    if (const krm::Identity id = krm::Identity::of(document); !id.api_version.empty()) {
+      own.identity.group = match::Pattern::exact(id.group());
+      own.identity.version = match::Pattern::exact(id.version());
+    }
+    const SelectedKinds selected = kinds_.select(Selectors{&own}, document);
+    for (const Diagnostic& slip : selected.slips) report(slip);
+    check_path(touched, binding, selected);
   }
 
   void check_path(const TouchedPath& touched, const Binding& binding, const SelectedKinds& selected) {

@@ -60,7 +60,7 @@ bool has_same_parameters(const Fragment& a, const Fragment& b) {
 
 bool is_same_patch(const engine::Patch& a, const engine::Patch& b) {
   const auto own_options = [](const engine::Patch& patch) { return krm::annotations(patch.document)[krm::kOptions]; };
-  return a.entry->label == b.entry->label && is_same_data(a.body.written, b.body.written) &&
+  return a.entry->label == b.entry->label && a.creates == b.creates && is_same_data(a.body.written, b.body.written) &&
          is_same_but_for("patch", a.declared, b.declared) && is_same_data(own_options(a), own_options(b));
 }
 
@@ -166,6 +166,7 @@ std::vector<FragmentDescription> describe_fragments(const engine::FragmentLibrar
                                   .description = std::string(fragment.description),
                                   .deprecated = std::string(fragment.deprecated),
                                   .fits = engine::fits_of(fragment, library),
+                                  .creates = engine::kinds_created_by(fragment, library),
                                   .uses = {uses.begin(), uses.end()}};
     for (const config::DeclaredParameter& parameter : fragment.parameters)
       described.parameters.push_back(describe_parameter(parameter));

@@ -42,7 +42,8 @@ Library load_library(const std::string& path, job::Job job, source::Sources& sou
   job.root = library_directory(path);
   const std::string consumer = fmt::format(
       "apiVersion: patchset.dev/v1\nkind: PatchSet\nmetadata: {{name: {0}}}\n"
-      "repositories: [{{name: {0}, directory: .}}]\nschemas: [{{repository: {0}}}]\nfragments: [{{repository: {0}}}]\n",
+      "repositories: [{{name: {0}, directory: ., allowCreate: [{{}}]}}]\nschemas: [{{repository: {0}}}]\nfragments: "
+      "[{{repository: {0}}}]\n",
       yaml::quoted(read_library_name(job.root)));
   const auto memory = std::make_shared<yaml::Arena>();
   SourceText& text = memory->add_source("", consumer);

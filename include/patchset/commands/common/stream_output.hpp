@@ -13,7 +13,7 @@ namespace patchset::commands {
 [[nodiscard]] Output single_stream(const job::EditedFile& edited);
 
 /// Gives one YAML stream in UTF-8. kubectl cuts YAML at `---` lines and reads one document from each part, so each gets
-/// a bare marker, JSON is written as YAML, and a list becomes its elements.
-[[nodiscard]] std::string joined_stream(std::span<const job::EditedFile> files);
+/// a bare marker, JSON is written as YAML, and a list becomes its elements. The resources in `last` come at the end.
+[[nodiscard]] std::string joined_stream(std::span<const job::EditedFile> files, std::span<const yaml::Node> last);
 
 }  // namespace patchset::commands

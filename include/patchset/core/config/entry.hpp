@@ -74,10 +74,16 @@ struct FragmentUse {
   yaml::Node with;  ///< The arguments are a map, or Absent.
 };
 
-using Source = std::variant<InlineText, BundledFiles, LocalPath, PatchFileArgument, RepositoryPath, LibraryList, GitUrl,
-                            Download, ConfigMapKeys, InputSchemas, FragmentUse>;
+/// The entry creates this resource, which is a map.
+struct NewResource {
+  yaml::Node resource;
+};
 
-/// Gives the field of `entry` that names its source: `patch`, `files`, `path`, `configMap`, `fromInput` or `use`.
+using Source = std::variant<InlineText, BundledFiles, LocalPath, PatchFileArgument, RepositoryPath, LibraryList, GitUrl,
+                            Download, ConfigMapKeys, InputSchemas, FragmentUse, NewResource>;
+
+/// Gives the field of `entry` that names its source: `patch`, `files`, `path`, `configMap`, `fromInput`, `use` or
+/// `create`.
 [[nodiscard]] yaml::Node source_field(const yaml::Node& entry);
 
 /// `label` names the entry in messages, and `list` is the PatchSet's field that holds it. Throws Error unless it has
@@ -108,6 +114,11 @@ struct Entry {
   match::Bounds bounds{};
   yaml::Node written{};
 
+  /// Tells whether its source lies in a repository or behind a URL, and so needs leave to create.
+  [[nodiscard]] bool is_foreign() const {
+    return repository || std::holds_alternative<GitUrl>(source) || std::holds_alternative<Download>(source);
+  }
+
   /// Names the entry as the user knows it.
   [[nodiscard]] std::string title() const { return name.empty() ? label : std::string(name); }
 };
@@ -120,6 +131,9 @@ struct Entry {
 
 /// Decodes an element of `podTemplates`. Throws Error.
 [[nodiscard]] path::PodTemplate decode_pod_template(const yaml::Node& node);
+
+/// Decodes a repository's `allowCreate`, as bounds that permit nothing else.
+[[nodiscard]] match::Bounds decode_allow_create(const Section& repository);
 
 /// `section` has the fields of a target, and perhaps others.
 [[nodiscard]] match::Selector decode_target(const Section& section);

@@ -22,6 +22,7 @@ struct Repository {
   std::string_view pinned_ref{};
   std::string_view commit{};  ///< This is empty when there is no pin.
   match::Bounds bounds{};
+  match::Bounds may_create{.has_allow = true};  ///< These permit what `allowCreate` lists.
   yaml::Node written{};
 
   [[nodiscard]] std::string_view ref_or_head() const { return ref.empty() ? "HEAD" : ref; }

@@ -7,6 +7,7 @@
 
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/yaml/parse.hpp"
+#include "patchset/core/yaml/render.hpp"
 
 namespace patchset::krm {
 
@@ -15,6 +16,14 @@ struct InputFile {
   std::string path{};     ///< This is the real absolute path, or empty for standard input.
   std::size_t first = 0;  ///< Its items are `count` from here.
   std::size_t count = 0;
+};
+
+/// Holds a file's documents after a run.
+struct Documents {
+  std::vector<yaml::Node> roots{};  ///< There is one for each that it had, which is Absent if that was deleted.
+  std::vector<yaml::AddedDocument> added{};
+
+  [[nodiscard]] yaml::Rendered rendered(const InputFile& file) const { return {file.stream, roots, false, added}; }
 };
 
 /// Owns its text and trees. No run changes it, so several may read it at once.
@@ -37,9 +46,10 @@ class Input {
   /// from.
   [[nodiscard]] bool has_sent_files() const { return has_sent_files_; }
 
-  /// Gives the root of each of the file's documents, with each item as `resources`, one for each of `items`, has it.
-  [[nodiscard]] std::vector<yaml::Node> roots_with(std::span<const Resource> resources, const InputFile& file,
-                                                   yaml::Arena& arena) const;
+  /// Gives the file's documents with each item as `resources`, which start with one for each of `items`, have it, and
+  /// with its followers behind it. The resources at the positions in `last` come at the end.
+  [[nodiscard]] Documents documents_with(std::span<const Resource> resources, const InputFile& file,
+                                         std::span<const std::size_t> last, yaml::Arena& arena) const;
 
  private:
   void collect(const yaml::Node& node, const yaml::Node& list, std::vector<yaml::Node>& items);

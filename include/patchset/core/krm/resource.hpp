@@ -1,6 +1,7 @@
 // Describes one item of the input: what it is called, what it is for, and the annotations that tools keep on it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -88,11 +89,19 @@ struct Resource {
   Name name{};                  ///< This is the name in `id`, with the effective namespace.
   std::vector<Name> history{};  ///< The oldest name comes first.
   Role role = Role::Resource;
+  bool is_created = false;               ///< The run has made it, and `original` is how it was made.
+  std::vector<std::size_t> followers{};  ///< The run's resources at these positions were made to be written after it.
 
   /// Gives the document as it is known before any patch. Throws Error for a damaged history.
   [[nodiscard]] static Resource of(const yaml::Node& root, const Scopes& scopes);
 
   [[nodiscard]] bool deleted() const { return !root.exists(); }
+
+  /// Whether the run has created, edited or deleted it.
+  [[nodiscard]] bool changed() const { return is_created ? !deleted() : !yaml::shared(original, root); }
+
+  /// Whether it names no namespace, although its kind is not cluster-scoped.
+  [[nodiscard]] bool lacks_namespace() const { return id.ns.empty() && name.ns != kNoNamespace; }
 
   /// Whether `test` holds for the current name or an earlier one.
   template <typename Test>
@@ -121,6 +130,9 @@ inline constexpr std::string_view kOwnGroup = "patchset.dev";
 [[nodiscard]] inline bool is_config_map(const Identity& identity) {
   return identity.api_version == "v1" && identity.kind == "ConfigMap";
 }
+[[nodiscard]] inline bool is_namespace(const Identity& identity) {
+  return identity.api_version == "v1" && identity.kind == "Namespace";
+}
 
 /// Whether the document stands for its `items`.
 [[nodiscard]] bool is_list(const yaml::Node& root);
@@ -131,6 +143,7 @@ inline constexpr std::string_view kOwnGroup = "patchset.dev";
 inline constexpr std::string_view kPreviousNames = "internal.config.kubernetes.io/previousNames";
 inline constexpr std::string_view kPreviousNamespaces = "internal.config.kubernetes.io/previousNamespaces";
 inline constexpr std::string_view kPreviousKinds = "internal.config.kubernetes.io/previousKinds";
+inline constexpr std::string_view kBuildId = "kustomize.config.k8s.io/id";
 inline constexpr std::string_view kPackagePath = "internal.config.kubernetes.io/package-path";
 inline constexpr std::string_view kUse = "patchset.dev/use";
 inline constexpr std::string_view kOptions = "patchset.dev/options";

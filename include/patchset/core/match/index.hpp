@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,16 +14,15 @@ namespace patchset::match {
 /// Entries are only ever added: each lookup checks its candidates against the resources as they are then.
 class Index {
  public:
-  explicit Index(std::span<const krm::Resource> resources);
+  /// `resources` may grow, if `note_identity` and `note_metadata` are told of each new one.
+  explicit Index(const std::vector<krm::Resource>& resources);
 
   /// Gives the positions of the matching resources, in order. Deleted ones and tooling never match, and the other roles
   /// beside Resource only by their literal identity.
   [[nodiscard]] std::vector<std::size_t> find(const Selector& selector);
 
-  /// Gives the positions of the resources of that group and version that have, or once had, this name, and perhaps of
-  /// others.
-  [[nodiscard]] std::vector<std::size_t> named(std::string_view group, std::string_view version,
-                                               const krm::Name& name) const;
+  /// Gives the positions of the resources of that group that have, or once had, this name, and perhaps of others.
+  [[nodiscard]] std::vector<std::size_t> named(std::string_view group, const krm::Name& name) const;
 
   /// Takes in a resource whose identity has changed.
   void note_identity(std::size_t position);
@@ -41,7 +39,7 @@ class Index {
   void post_metadata(std::size_t position, const yaml::Node& before);
   [[nodiscard]] std::vector<std::size_t> candidates(const Selector& selector);
 
-  std::span<const krm::Resource> resources_;
+  const std::vector<krm::Resource>& resources_;
   std::unordered_multimap<std::size_t, std::uint32_t> by_name_;
   /// The terms are names, namespaces, kinds, labels and annotations, each behind a letter of its own. The postings are
   /// built only once enough scans have been made to pay for them.

@@ -39,4 +39,12 @@ struct Patched {
 [[nodiscard]] Patched apply(const yaml::Node& resource, const Body& body, const Options& options,
                             const Context& context);
 
+/// Reads the map under an entry's `create`. Throws Error for what only a patch may hold.
+[[nodiscard]] Body load_new_resource(const yaml::Node& written, yaml::Arena& arena);
+
+/// Gives the resource that such a body describes. `$from` and `unlessSet` read `source`, which may be Absent. Throws
+/// Error, also for a secret value that would be copied to where it could not be masked.
+[[nodiscard]] Patched create(const yaml::Node& source, const Body& body, const Options& options,
+                             const Context& context);
+
 }  // namespace patchset::patch

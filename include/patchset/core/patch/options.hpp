@@ -11,6 +11,7 @@ namespace patchset::patch {
 
 enum class OnNoMatch { Error, Warn, Ignore };
 enum class ListOrder { Patch, Resource };
+enum class IfExists { Error, Keep };
 enum class ListMerge { Atomic, Primitive, Keyed, Append };
 
 /// Holds one path of the `lists` option.
@@ -31,6 +32,7 @@ struct Options {
   std::optional<std::vector<path::Path>> unless_set{};
   std::optional<bool> create_parents{};
   std::optional<bool> allow_missing{};
+  std::optional<IfExists> if_exists{};
   std::vector<path::Path> at{};  ///< This is the entry's `at`, and is empty for a patch to the resource itself.
 
   /// Gives these options, with `fallback` for what they leave out: option by option, and in `lists` path by path.

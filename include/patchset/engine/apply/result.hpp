@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,6 +51,8 @@ struct RunSettings {
   bool keeps_reports = false;
   /// A resource that names no namespace goes into one that we were not told, so no pattern can be judged by it.
   bool lacks_namespace = false;
+  /// The kustomization that runs the PatchSet sets this namespace. It counts where no resource could show that.
+  std::string kustomization_namespace{};
 };
 
 /// Says what one patch, or one entry with a mode, did to one resource.
@@ -60,6 +63,9 @@ struct Application {
   std::size_t count = 0;
   std::string skipped{};                ///< This says why it did not apply, and is empty if it did.
   std::vector<const Patch*> patches{};  ///< These all took part.
+
+  /// Tells whether it made the resource, whose fields are then its changes.
+  [[nodiscard]] bool creates() const { return skipped.empty() && !patches.empty() && patches.front()->creates; }
 };
 
 struct Report {
@@ -74,6 +80,20 @@ struct OpenFinding {
   Diagnostic diagnostic{};
 };
 
+/// Says what came of one `create` for one resource, or for none.
+struct Creation {
+  enum class Outcome : std::uint8_t {
+    Made,
+    Same,  ///< It was there with this content, or with what the other entries make of this content.
+    Kept,  ///< It was there with other content, and `ifExists: keep` let that win.
+  };
+
+  std::size_t position = 0;  ///< This is the position of the resource that was made, or that was there.
+  const Patch* patch = nullptr;
+  std::optional<std::size_t> target{};  ///< It was asked for on behalf of the resource at this position.
+  Outcome outcome = Outcome::Made;
+};
+
 /// Owns, or keeps alive, all that its trees and reports point to.
 struct Result {
   std::shared_ptr<const Plan> plan{};
@@ -83,7 +103,9 @@ struct Result {
   ByPosition<yaml::PackedTree> trees{};  ///< These hold the latest version of each edited resource.
   std::list<UnfoldedUse> opt_ins{};
 
-  std::vector<krm::Resource> resources{};   ///< There is one for each of the input's items.
+  std::vector<krm::Resource> resources{};   ///< There is one for each of the input's items, and then each created one.
+  std::vector<Creation> creations{};        ///< These are in the order in which they had their turns.
+  std::vector<std::size_t> unplaced{};      ///< These created resources follow no other. They come last, or get files.
   std::map<std::size_t, Report> reports{};  ///< The key is a position in `resources`.
   std::vector<OpenFinding> open_findings{};
 
@@ -94,9 +116,14 @@ struct Result {
     return std::span(resources).subspan(file.first, file.count);
   }
 
-  /// Gives the root of each of the file's documents after the run, and Absent for a deleted one.
+  /// Gives the positions of the file's items and of all that is created into it, in the order of the output.
+  [[nodiscard]] std::vector<std::size_t> positions_in(const krm::InputFile& file) const;
+
+  /// Gives the file's documents after the run. Standard input ends with the resources that are `unplaced`.
+  [[nodiscard]] krm::Documents documents_of(const krm::InputFile& file, yaml::Arena& scratch) const;
+
   [[nodiscard]] std::vector<yaml::Node> roots_of(const krm::InputFile& file, yaml::Arena& scratch) const {
-    return input->roots_with(resources, file, scratch);
+    return documents_of(file, scratch).roots;
   }
 };
 

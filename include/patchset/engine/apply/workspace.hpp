@@ -3,11 +3,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "patchset/core/krm/input.hpp"
 #include "patchset/core/match/index.hpp"
@@ -43,6 +45,14 @@ struct Edit {
   std::vector<yaml::Change>* changes = nullptr;  ///< `commit` takes these, if `changes_of` has been called already.
 };
 
+/// Describes a resource of the input that is in the way of a `create`. It may yet prove to be what an earlier run made.
+struct Clash {
+  std::size_t position = 0;
+  yaml::Node wanted;  ///< This was to be created.
+  yaml::Node found;   ///< This was there at that moment.
+  Diagnostic error;
+};
+
 class Workspace {
  public:
   Workspace(Result& result, RunSettings run_settings);
@@ -50,9 +60,36 @@ class Workspace {
   /// Gives the resource as patches see it.
   [[nodiscard]] yaml::Node visible(std::size_t position);
 
+  /// Does the same, and keeps that version valid for the whole run.
+  [[nodiscard]] yaml::Node keep_visible(std::size_t position);
+
   /// Checks the edit and makes it the resource. Throws Error for one that is not permitted. Gives false, with a
   /// warning, if the resource's file is encrypted and so was left alone.
   bool commit(std::size_t position, const Edit& edit);
+
+  /// Takes in the resource of a `create`, whose position it gives. References to other resources are then invalid.
+  std::size_t add(krm::Resource resource, std::optional<std::size_t> target, const Patch& patch,
+                  std::string_view label);
+
+  /// Notes that the resource of a `create` was there already.
+  void note_existing(const Creation& creation, std::string_view label);
+
+  /// Counts the resources that came with the input. The created ones follow them.
+  [[nodiscard]] std::size_t item_count() const { return result_.input->items().size(); }
+
+  /// The run has then failed, and each further patch would take as long again to reach the same limit.
+  [[nodiscard]] bool has_reached_limit() const {
+    return diagnostics.failed() && diagnostics.all().back().code == Code::Limit;
+  }
+
+  /// Gives the patch that created the resource, or null for one of the input.
+  [[nodiscard]] const Patch* creator_of(std::size_t position) const;
+
+  /// Gives the namespace that kustomize has given the resources so far, and would give a new one. It may be empty.
+  [[nodiscard]] std::string_view namespace_of_build();
+
+  /// Says whether the input comes from `kustomize build`.
+  [[nodiscard]] bool is_in_build() const;
 
   [[nodiscard]] std::vector<yaml::Change> changes_of(const Edit& edit) const;
 
@@ -102,6 +139,7 @@ class Workspace {
   Diagnostics& diagnostics;
   match::Index index;
   Typos typos;
+  std::vector<Clash> clashes;
 
  private:
   [[nodiscard]] bool refuse_sealed(std::size_t position, const Edit& edit);
@@ -119,6 +157,8 @@ class Workspace {
   Validation validation_;
   std::unordered_map<std::size_t, EntryStart> entry_starts_;
   Encryption encryption_;
+  std::vector<const Patch*> creators_;  ///< There is one for each created resource.
+  std::optional<std::string_view> namespace_of_build_;
 };
 
 }  // namespace patchset::engine

@@ -30,6 +30,12 @@ class Misfits {
 /// Lists what the fragment's patches select, such as `Deployment (apps)` or `any workload`.
 [[nodiscard]] std::vector<std::string> fits_of(const Fragment& fragment, const FragmentLibrary& library);
 
+/// Lists the kinds that the fragment creates, itself or through those that it uses, such as `Role
+/// (rbac.authorization.k8s.io)`.
+[[nodiscard]] std::vector<std::string> kinds_created_by(const Fragment& fragment, const FragmentLibrary& library);
+
+[[nodiscard]] bool creates_anything(const FragmentLibrary& library);
+
 /// Gives the first few of `fits_of` in one phrase.
 [[nodiscard]] std::string describe_fit(const Fragment& fragment, const FragmentLibrary& library);
 

@@ -22,6 +22,10 @@ struct Patch {
   const Use* via = nullptr;                    ///< This is the innermost use that it comes through.
   bool has_mode = false;
   bool has_siblings = false;  ///< Its entry holds other patches too.
+  bool creates = false;       ///< Its body is a resource to make, for each one that it selects.
+
+  /// Tells whether it creates without a target, and so once for each use. Its selector then matches anything.
+  [[nodiscard]] bool creates_once() const { return creates && !selector.written.exists(); }
 
   [[nodiscard]] bool names_one_resource() const { return selector.form == match::Selector::Form::Literal; }
 

@@ -67,6 +67,9 @@ void check_inclusions(const FragmentLibrary& library, Diagnostics& diagnostics);
 /// target is not looked at.
 class UseScope {
  public:
+  /// Says that this use has created the resource, which is therefore in its scope and in that of those around it.
+  void enter(const Use& innermost);
+
   /// Tells whether the patch is for the resource as it is now.
   [[nodiscard]] bool selects(const Patch& patch, const krm::Resource& resource);
 

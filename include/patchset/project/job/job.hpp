@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -69,11 +70,11 @@ struct GivenConfig {
 /// Applies `strict`, of the job or the PatchSet, and says whether no error has been reported.
 bool apply_strict(const Job& job, const config::PatchSet& patch_set, Diagnostics& diagnostics);
 
-struct EditedFile {
+struct EditedFile : krm::Documents {
   const krm::InputFile& file;
-  const FoundFile* found;         ///< This is null for standard input.
-  std::vector<yaml::Node> roots;  ///< There is one for each document, which is Absent if it was deleted.
+  const FoundFile* found;  ///< This is null for standard input.
 
+  [[nodiscard]] yaml::Rendered rendered() const { return Documents::rendered(file); }
   [[nodiscard]] bool changed() const;
   /// Whether only blank documents are left.
   [[nodiscard]] bool emptied() const;
@@ -82,6 +83,11 @@ struct EditedFile {
 /// Gives every file of the input, changed or not. Their roots may point into `scratch`.
 [[nodiscard]] std::vector<EditedFile> edited_files(const Run& run, yaml::Arena& scratch);
 
+/// Gives the created resources that belong to no file of a run on files, in their order.
+[[nodiscard]] std::vector<yaml::Node> unplaced_roots(const Run& run);
+
+/// The mask also knows the resources that are created into the file.
 [[nodiscard]] secret::Mask mask_for(const engine::Result& result, const krm::InputFile& file);
+[[nodiscard]] secret::Mask mask_for(const engine::Result& result, std::span<const std::size_t> positions);
 
 }  // namespace patchset::job

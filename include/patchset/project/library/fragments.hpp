@@ -50,8 +50,9 @@ struct ParameterDescription {
 struct FragmentDescription {
   std::string name{};
   std::string description{};
-  std::string deprecated{};         ///< This is the advice, and empty unless it is deprecated.
-  std::vector<std::string> fits{};  ///< Each is like `ApplicationSet (argoproj.io)` or `any workload`.
+  std::string deprecated{};            ///< This is the advice, and empty unless it is deprecated.
+  std::vector<std::string> fits{};     ///< Each is like `ApplicationSet (argoproj.io)` or `any workload`.
+  std::vector<std::string> creates{};  ///< Each is like `PodDisruptionBudget (policy)`.
   std::vector<std::string> uses{};
   std::vector<ParameterDescription> parameters{};
 };
