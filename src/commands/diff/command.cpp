@@ -13,6 +13,7 @@
 #include "patchset/project/inspect/inspect.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/job/job.hpp"
+#include "patchset/project/job/new_files.hpp"
 
 namespace patchset::commands {
 namespace {
@@ -46,11 +47,20 @@ std::vector<secret::ByteRange> secrets_in(const std::string& text, const secret:
   return mask.ranges(yaml::parse("", text, arena));
 }
 
+/// A resource that was made for no other may have been added to the file.
+secret::Mask mask_of(const job::EditedFile& edited, const engine::Result& result) {
+  std::vector<secret::Versions> resources;
+  for (const std::size_t position : result.positions_in(edited.file))
+    resources.push_back({result.resources[position].original, result.resources[position].root});
+  for (const yaml::AddedDocument& added : edited.added) resources.push_back({added.root, added.root});
+  return secret::Mask(resources);
+}
+
 std::string diff_of_file(const job::EditedFile& edited, const secret::Mask& mask, const os::Palette& paint,
                          Diagnostics& notes) {
   const yaml::Stream& stream = edited.file.stream;
   const bool removed = edited.emptied() && edited.found != nullptr;
-  const yaml::Rendered rendered(stream, edited.roots);
+  const yaml::Rendered rendered = edited.rendered();
   const std::string text = removed ? "" : rendered.str();
   if (text == stream.source->text()) return "";
   if (stream.source->encoding() != Encoding::Utf8) {
@@ -102,16 +112,21 @@ std::string diff_by_resource(const BuildStep& step, const os::Palette& paint) {
   const secret::Mask mask = job::mask_for(run.result, file);
   yaml::Arena arena;
   const std::span<const yaml::Node> items = run.manifests.input->items();
-  const std::vector<std::string> before = resource_texts(file.stream, {items.begin(), items.end()}, arena);
-  std::vector<std::string> after = resource_texts(file.stream, run.result.roots_of(file, arena), arena);
+  std::vector<std::string> before = resource_texts(file.stream, {items.begin(), items.end()}, arena);
+  std::vector<std::string> after = resource_texts(file.stream, run.result.documents_of(file, arena).roots, arena);
   if (step.own_patches != nullptr) take_kustomizes_results(*step.own_patches, after, arena);
+  after.resize(items.size());
+  for (const krm::Resource& created : std::span(run.result.resources).subspan(items.size()))
+    after.push_back(created.deleted() ? "" : yaml::document_text(krm::hide_bookkeeping(arena, created.root)));
+  before.resize(items.size());
+  before.resize(after.size());
   const std::string by = "\tby " + printable(author_of(step));
 
   std::string text;
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  for (const std::size_t i : run.result.positions_in(file)) {
     if (before[i] == after[i]) continue;
     const krm::Resource& resource = run.result.resources[i];
-    const std::string old_name = to_string(krm::Identity::of(resource.original).ref());
+    const std::string old_name = resource.is_created ? "/dev/null" : to_string(krm::Identity::of(resource.original).ref());
     const std::string new_name = after[i].empty() ? "/dev/null" : to_string(presentable_name(resource, mask));
     text += paint(os::Colour::Bold, "--- " + printable(old_name)) + "\n" +
             paint(os::Colour::Bold, "+++ " + printable(new_name)) + paint(os::Colour::Dim, by) + "\n" +
@@ -141,9 +156,15 @@ std::string diff_of_files(const Request& request, Response& response) {
   if (response.diagnostics.failed()) return "";
   yaml::Arena scratch;
   std::string text;
-  for (const job::EditedFile& edited : job::edited_files(run, scratch)) {
-    if (edited.changed())
-      text += diff_of_file(edited, job::mask_for(run.result, edited.file), request.palette, response.diagnostics);
+  std::vector<job::EditedFile> files = job::edited_files(run, scratch);
+  const std::vector<job::NewFile> new_files = job::new_files(run, request.arguments.job.input, files);
+  for (const job::EditedFile& edited : files) {
+    if (edited.changed()) text += diff_of_file(edited, mask_of(edited, run.result), request.palette, response.diagnostics);
+  }
+  for (const job::NewFile& file : new_files) {
+    const std::vector<secret::ByteRange> secrets = secrets_in(file.text, job::mask_for(run.result, file.positions));
+    text += file_header("", name_for_patch(&file.found, false), request.palette) +
+            unified_hunks({"", {}}, {file.text, secrets}, {}, request.palette);
   }
   return text;
 }

@@ -29,8 +29,9 @@ const engine::Patch* responsible_patch(const engine::Application& application, c
   return application.patches.empty() ? nullptr : application.patches.back();
 }
 
-/// Credits one of the application's changes or, given an empty change, the application itself.
-Credit credit_for(const engine::Application& application, const yaml::Change& change, const krm::Resource& resource,
+/// Credits one of the application's changes or, given an empty change, the application itself. An opt-in that led to it is
+/// written on `asker`.
+Credit credit_for(const engine::Application& application, const yaml::Change& change, const krm::Resource& asker,
                   const engine::Plan& plan) {
   const Node& cause = change.cause.exists() ? change.cause : application.patch;
   const auto git = plan.git_origins.find(cause.source);
@@ -39,7 +40,7 @@ Credit credit_for(const engine::Application& application, const yaml::Change& ch
   const engine::Patch* patch = responsible_patch(application, cause);
   if (patch == nullptr || patch->via == nullptr) return credit;
   for (const engine::Use* use = patch->via; use != nullptr; use = use->outer) {
-    const Node asked_for = use->name.exists() ? use->name : krm::annotations(resource.original)[krm::kUse];
+    const Node asked_for = use->name.exists() ? use->name : krm::annotations(asker.original)[krm::kUse];
     credit.uses.push_back({use->fragment->name.text(), asked_for.where()});
   }
   for (const auto& [name, argument] : patch->via->arguments) {
@@ -132,21 +133,38 @@ class FieldOwners {
   std::map<std::string, std::size_t> owners_;
 };
 
-Explanation explain_resource(const engine::Result& result, std::size_t position, const secret::Mask& mask,
-                             yaml::Arena& arena) {
+/// Gives, for each resource that a `create` made or found, the first one on whose behalf it did.
+using Targets = std::map<std::size_t, std::size_t>;
+
+const krm::Resource& asker_of(std::size_t position, const Targets& targets, const engine::Result& result) {
+  // A resource of the input may be what was asked for on its own behalf, so only created ones lead further.
+  for (auto target = targets.find(position); target != targets.end(); target = targets.find(position)) {
+    if (krm::annotations(result.resources[position].original)[krm::kUse].exists()) break;
+    position = target->second;
+    if (!result.resources[position].is_created) break;
+  }
+  return result.resources[position];
+}
+
+Explanation explain_resource(const engine::Result& result, std::size_t position, const Targets& targets,
+                             const secret::Mask& mask, yaml::Arena& arena) {
   const krm::Resource& resource = result.resources[position];
   Explanation explanation{presentable_name(resource, mask), resource.original.where()};
+  explanation.is_created = resource.is_created;
+  if (const auto target = targets.find(position); resource.is_created && target != targets.end())
+    explanation.created_for = presentable_name(result.resources[target->second], mask);
+  const krm::Resource& asker = asker_of(position, targets, result);
   const auto report = result.reports.find(position);
   if (report == result.reports.end()) return explanation;
   FieldOwners owners;
   for (const engine::Application& application : report->second.applications) {
     if (application.count == 0) {
       explanation.skipped.push_back({application.skipped.empty() ? "it changes nothing" : application.skipped,
-                                     credit_for(application, {}, resource, *result.plan)});
+                                     credit_for(application, {}, asker, *result.plan)});
     }
     const std::size_t first = explanation.changes.size();
     const auto add = [&](const Change& change, const Change& shown) {
-      explanation.changes.push_back({shown, credit_for(application, change, resource, *result.plan),
+      explanation.changes.push_back({shown, credit_for(application, change, asker, *result.plan),
                                      owners.take(change, explanation.changes.size(), first)});
     };
     for (std::size_t i = application.first; i < application.first + application.count; ++i) {
@@ -185,12 +203,17 @@ ResourceRef presentable_name(const krm::Resource& resource, const secret::Mask& 
 std::vector<Explanation> explain_resources(const engine::Result& result, const std::string& wanted,
                                            yaml::Arena& arena) {
   std::vector<Explanation> explanations;
+  Targets targets;
+  for (const engine::Creation& each : result.creations) {
+    const bool is_first = each.outcome == engine::Creation::Outcome::Made || !result.resources[each.position].is_created;
+    if (is_first && each.target) targets.try_emplace(each.position, *each.target);
+  }
   const auto explain_all = [&](const std::vector<std::size_t>& positions) {
     std::optional<secret::Mask> mask;
     for (const std::size_t i : positions) {
       if (wanted.empty() ? !result.reports.contains(i) : !is_wanted(result.resources[i], wanted)) continue;
       if (!mask) mask = job::mask_for(result, positions);
-      explanations.push_back(explain_resource(result, i, *mask, arena));
+      explanations.push_back(explain_resource(result, i, targets, *mask, arena));
     }
   };
   const std::vector<krm::InputFile>& files = result.input->files();

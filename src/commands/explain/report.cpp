@@ -69,6 +69,12 @@ void put_place(Json& object, const Location& where) {
   if (!where.field.empty()) object["field"] = where.field;
 }
 
+Json identity_json(const ResourceRef& resource) {
+  Json object = {{"apiVersion", resource.api_version}, {"kind", resource.kind}, {"name", resource.name}};
+  if (!resource.ns.empty()) object["namespace"] = resource.ns;
+  return object;
+}
+
 Json places_json(std::span<const NamedPlace> places, const char* name_key) {
   Json list = Json::array();
   for (const NamedPlace& place : places) put_place(list.emplace_back(Json{{name_key, place.name}}), place.where);
@@ -107,9 +113,10 @@ std::string explanation_text(std::span<const Explanation> explanations, const os
   if (explanations.empty()) return "No patch applies to any resource.\n";
   std::string out;
   for (const Explanation& each : explanations) {
-    const std::string under = !each.kustomization.empty() ? ", in " + printable(each.kustomization)
+    std::string under = !each.kustomization.empty() ? ", in " + printable(each.kustomization)
                               : !each.patch_set.empty()   ? ", in PatchSet " + printable(each.patch_set)
                                                           : "";
+    if (each.is_created) under += each.created_for ? ", created for " + printable(to_string(*each.created_for)) : ", created";
     out +=
         fmt::format("{}{} {}\n", out.empty() ? "" : "\n", paint(os::Colour::Bold, printable(to_string(each.resource))),
                     paint(os::Colour::Dim, "(" + line_of(each.where) + ")" + under));
@@ -133,12 +140,12 @@ std::string explanation_text(std::span<const Explanation> explanations, const os
 std::string explanation_json(std::span<const Explanation> explanations) {
   Json resources = Json::array();
   for (const Explanation& each : explanations) {
-    Json resource = {
-        {"apiVersion", each.resource.api_version}, {"kind", each.resource.kind}, {"name", each.resource.name}};
-    if (!each.resource.ns.empty()) resource["namespace"] = each.resource.ns;
+    Json resource = identity_json(each.resource);
     put_place(resource, each.where);
     if (!each.patch_set.empty()) resource["patchSet"] = each.patch_set;
     if (!each.kustomization.empty()) resource["kustomization"] = each.kustomization;
+    if (each.is_created) resource["created"] = true;
+    if (each.created_for) resource["createdFor"] = identity_json(*each.created_for);
     resource["changes"] = Json::array();
     resource["skipped"] = Json::array();
     for (const ExplainedChange& change : each.changes) resource["changes"].push_back(change_json(change, each));

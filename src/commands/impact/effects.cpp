@@ -57,7 +57,7 @@ Secrets::Secrets(std::span<const Versions> resources, const Rendering& before, c
   for (const Rendering* rendering : {&before, &after}) {
     for (const job::Run& run : rendering->runs) {
       for (const krm::Resource& each : run.result.resources) {
-        if (yaml::shared(each.original, each.root)) continue;
+        if (!each.changed()) continue;
         const Versions resource{each.original, each.root};
         gather(resource, secret::Mask({&resource, 1}));
       }
@@ -139,7 +139,7 @@ std::optional<Location> author_of(const Rendering& rendering, const Node& resour
     for (const krm::Resource& each : run.result.resources) {
       // An overlay may have added to the name since.
       const bool may_be_it = each.id.kind == id.kind && id.name.find(each.id.name) != std::string_view::npos;
-      if (!may_be_it || yaml::shared(each.original, each.root)) continue;
+      if (!may_be_it || !each.changed()) continue;
       Node found = each.root;
       for (const yaml::Step& step : trail) found = path::follow(found, step);
       if (!found.exists() || !yaml::equal(found, value)) continue;

@@ -75,7 +75,7 @@ std::vector<NewFile> new_files(const Run& run, const InputRequest& request, std:
     } else if (fs::exists(fs::symlink_status(name, missing))) {
       check_holds_all(name, positions, result);
     } else {
-      std::string& text = files.emplace_back(NewFile{found}).text;
+      std::string& text = files.emplace_back(NewFile{found, positions}).text;
       for (const std::size_t position : positions)
         text += (text.empty() ? "" : "---\n") + yaml::document_text(result.resources[position].root);
     }

@@ -46,6 +46,8 @@ struct Explanation {
   Location where;
   std::vector<ExplainedChange> changes{};
   std::vector<ExplainedSkip> skipped{};
+  bool is_created = false;
+  std::optional<ResourceRef> created_for{};
   std::string patch_set{};      ///< This names the PatchSet, where a build has run it.
   std::string kustomization{};  ///< This names the kustomization's file, where the patches are its own.
 };

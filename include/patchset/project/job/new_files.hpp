@@ -1,6 +1,7 @@
 // Finds files for the resources that a run on files has created for no other.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace patchset::job {
 
 struct NewFile {
   FoundFile found{};
+  std::vector<std::size_t> positions{};  ///< It holds these of the result's resources.
   std::string text{};
 };
 
