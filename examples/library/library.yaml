@@ -4,4 +4,5 @@ metadata:
   name: platform
 fragments:
 - path: argocd/
+- path: network/
 - path: workloads/

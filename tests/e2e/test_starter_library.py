@@ -40,6 +40,14 @@ def test_restricted_hides_no_choice_of_the_pods_own(use):
     assert use("restricted", deployment(), runAsUser=1000)["containers"][0]["securityContext"]["runAsUser"] == 1000
 
 
+@pytest.mark.parametrize("name", ["restricted", "production"])
+def test_restricted_leaves_out_the_containers_that_it_is_told_to(use, name):
+    own = {"privileged": True, "seccompProfile": {"type": "Unconfined"}}
+    pod = use(name, deployment({}, {"name": "istio-proxy", "securityContext": own},
+                               initContainers=[{"name": "istio-init", "image": "i"}]), **{"except": "istio-*"})
+    assert [each.get("securityContext") for each in pod["initContainers"] + pod["containers"]] == [None, HARDENED, own]
+
+
 def test_default_requests_yield_to_a_request_or_a_limit(use):
     own = {"requests": {"cpu": "2"}, "limits": {"memory": "16Mi"}}
     bare, other = use("default-requests", deployment({}, {"resources": own}), memory="1Gi")["containers"]

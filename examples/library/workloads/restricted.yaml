@@ -11,8 +11,12 @@ parameters:
     type: integer
     minimum: 1
     default: null
+  except:
+    description: The containers to leave as they are, by a name in which * is any text, such as istio-*.
+    type: string
+    default: null
 patches:
-- at: $containers/*
+- at: {$join: [$containers/name!=, {$param: except}]}
   options:
     lists: {/securityContext/capabilities/drop: append}
   patch:
@@ -23,17 +27,19 @@ patches:
       capabilities:
         drop: [ALL]
 # A profile or user of the pod's own would be hidden by one on the container.
-- at: $containers/*/securityContext
+- at: {$join: [$containers/name!=, {$param: except}, /securityContext]}
   options:
     unlessSet: [/seccompProfile, $pod/spec/securityContext/seccompProfile]
   patch:
     seccompProfile:
       type: RuntimeDefault
-- at: $containers/*/securityContext
+- at: {$join: [$containers/name!=, {$param: except}, /securityContext]}
   options:
     unlessSet: [/runAsUser, $pod/spec/securityContext/runAsUser]
   patch:
     runAsUser: {$param: runAsUser}
-- at: [$containers/*/securityContext/seccompProfile, $pod/spec/securityContext/seccompProfile]
+- at:
+  - {$join: [$containers/name!=, {$param: except}, /securityContext/seccompProfile]}
+  - $pod/spec/securityContext/seccompProfile
   patch:
     type: {$replace: {pattern: ^Unconfined$, with: RuntimeDefault}}
