@@ -1,5 +1,6 @@
 // Builds every deployed kustomization, and reports what is wrong in its patches.
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <set>
 
@@ -58,6 +59,8 @@ void run_check(const Request& request, Response& response, const CheckFlags& fla
   const kustomize::BuildSettings settings = settings_for_checkouts(request.arguments, "check");
   // Without kustomize, every build would be broken.
   static_cast<void>(kustomize::build_command());
+  // No core is idle, so Go's garbage collector would take a quarter of kustomize's time.
+  setenv("GOGC", "400", 0);
   kustomize::Store store;
   const fleet::Deployments deployments(directories, store);
   const std::vector<std::string> chosen =

@@ -77,7 +77,7 @@ void Checker::check_tree(const kustomize::Tree& tree, Outcome& outcome) {
   kustomize::BuildSettings settings = settings_;
   settings.is_final = !is_for_sidecar;
 
-  inspect::Inspection found = inspect::inspect_build(tree, settings, store_, sources_);
+  inspect::Inspection found = inspect::inspect_build(tree, settings, inspect::Results::WhereInDoubt, store_, sources_);
   outcome.findings.append(found.findings);
   outcome.obstacles.append(found.gaps);
   outcome.targets = std::move(found.targets);

@@ -94,7 +94,7 @@ const inspect::Inspection& inspect_into(Response& response, const Request& reque
   settings.is_deployed = purpose == BuildPurpose::Deploy;
   const bool is_slow = !tree.first_remote().empty();
   if (is_slow) os::show_progress("building, with remote bases");
-  made->found = all ? inspect::inspect_build(tree, settings, made->store, request.sources)
+  made->found = all ? inspect::inspect_build(tree, settings, inspect::Results::Always, made->store, request.sources)
                     : inspect::Inspection{kustomize::build(tree, settings, made->store, request.sources)};
   if (is_slow) os::show_progress("");
   response.diagnostics.append(made->found.build.diagnostics);

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "findings.hpp"
 #include "patchset/base/diag/redact.hpp"
@@ -11,6 +10,7 @@
 #include "patchset/core/path/path.hpp"
 #include "patchset/core/schema/check.hpp"
 #include "patchset/core/secret/secret.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
 
 namespace patchset::inspect {
 namespace {
@@ -70,8 +70,7 @@ class DifferenceWriter {
                                  place.empty() ? "the resource" : place),
                      "take it out, and write that change as a JSON patch");
     }
-    Node old = resource_.original;
-    for (const yaml::Step& step : trail) old = path::follow(old, step);
+    const Node old = value_at(resource_.original, trail);
     return finding(nearest_cause(report_, change.path), what_happens(change, old, field),
                    "write this change as a JSON patch; `patchset diff -k DIR --all` shows what kustomize does");
   }
@@ -120,7 +119,59 @@ class DifferenceWriter {
   bool is_secret_;
 };
 
+/// Gives the resource as the next probe showed it, or else as it was printed. It is Absent if none did.
+Node next_version(const krm::Resource& resource, const PatchRun& done, std::span<const PatchRun> later,
+                  std::span<const Node> built) {
+  const auto is_it = [&](const krm::Resource& each) {
+    return each.any_name([&](const krm::Name& name) { return name == resource.name; });
+  };
+  for (const PatchRun& next : later) {
+    const std::vector<krm::Resource>& resources = next.run.result.resources;
+    if (const auto found = std::ranges::find_if(resources, is_it); found != resources.end()) return found->original;
+  }
+  const std::vector<Node> successors = kustomize::successors_of(resource, done.run.result.resources, built);
+  return successors.empty() ? Node() : successors.front();
+}
+
+/// kustomize's other transformers add fields to maps, and give strings and `replicas` new values.
+bool is_like_other_transformers(const Change& change, const Node& old) {
+  const auto is_null_as_text = [](const Node& value) { return value.text() == "null"; };
+  const yaml::Step& last = change.path.back();
+  if (!change.after.exists() || is_null_as_text(change.after)) return false;
+  if (!change.before.exists()) {
+    return !old.exists() && !last.in_list && !patch::is_directive(last.key) &&
+           !patch::find_directive(change.after).exists() &&
+           std::ranges::none_of(change.after.entries(), is_null_as_text, &yaml::MapEntry::value);
+  }
+  const bool is_text = change.before.is_string() && change.after.is_string();
+  return (is_text || last.key == "replicas") && !yaml::equal(old, change.after) &&
+         !change.after.text().ends_with("T00:00:00Z");
+}
+
+std::vector<Change> differences_between(const Node& ours, const Node& theirs, const schema::Catalog& catalog,
+                                        yaml::Arena& arena) {
+  std::vector<Change> changes = compare::changes_of(
+      {ours, theirs}, catalog, [](const Change&) { return true; }, arena);
+  std::erase_if(changes, is_harmless);
+  return changes;
+}
+
 }  // namespace
+
+bool may_differ(const PatchRun& done, std::span<const PatchRun> later, std::span<const Node> built) {
+  const engine::Result& result = done.run.result;
+  yaml::Arena arena;
+  for (const auto& [position, report] : result.reports) {
+    const krm::Resource& resource = result.resources[position];
+    const Node next = resource.deleted() ? Node() : next_version(resource, done, later, built);
+    if (!next.exists()) continue;
+    for (const Change& change : differences_between(krm::hide_bookkeeping(arena, resource.root),
+                                                    krm::hide_bookkeeping(arena, next), result.plan->catalog, arena)) {
+      if (!is_like_other_transformers(change, value_at(resource.original, change.path))) return true;
+    }
+  }
+  return false;
+}
 
 std::vector<Node> results_by_position(const PatchRun& done) {
   const std::vector<krm::Resource>& resources = done.run.result.resources;
@@ -159,9 +210,8 @@ Differences differences_in(const PatchRun& done, bool may_know_more) {
     }
     const schema::Catalog& catalog = result.plan->catalog;
     const bool knows_lists = !may_know_more || catalog.find(resource.id.api_version, resource.id.kind) != nullptr;
-    for (const Change& change : compare::changes_of(
-             {ours, theirs}, catalog, [](const Change&) { return true; }, arena)) {
-      if (is_harmless(change) || (!knows_lists && std::ranges::any_of(change.path, &yaml::Step::in_list))) continue;
+    for (const Change& change : differences_between(ours, theirs, catalog, arena)) {
+      if (!knows_lists && std::ranges::any_of(change.path, &yaml::Step::in_list)) continue;
       differences.findings.push_back(writer.describe(change));
     }
   }

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "findings.hpp"
-#include "patchset/core/path/path.hpp"
 #include "patchset/core/yaml/edit.hpp"
 
 namespace patchset::inspect {
@@ -25,8 +24,7 @@ bool is_order_meant(const Diagnostic& fault, const engine::Result& result) {
     for (const engine::Application& application : report.applications) {
       for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count)) {
         if (change.op != yaml::Change::Op::Reorder || change.path.back().key == "env") continue;
-        Node list = application.patch;
-        for (const yaml::Step& step : change.path) list = path::follow(list, step);
+        const Node list = value_at(application.patch, change.path);
         if (list.size >= change.after.size && list.where() == fault.where) return true;
       }
     }
@@ -81,12 +79,14 @@ std::vector<Diagnostic> faults_of(const PatchRun& done) {
 
 std::vector<Target> targets_of(const PatchRun& done) {
   const engine::Result& result = done.run.result;
+  // A tool such as `flux bootstrap` has yet to fill the files.
+  const bool awaits_resources = result.resources.empty() && !done.lister->resource_files.empty();
   std::vector<Target> targets;
   for (const config::Entry& entry : done.run.config.patch_set.patches) {
     if (!entry.target) continue;
     Target& target = targets.emplace_back(Target{done.lister, entry.label});
     for (const Diagnostic& each : result.diagnostics.all()) {
-      if (each.code != Code::NoMatch || each.where != entry.target->written.where()) continue;
+      if (awaits_resources || each.code != Code::NoMatch || each.where != entry.target->written.where()) continue;
       target.miss = {Severity::Warning, Code::NoMatch, field_at_fault(entry.target->written, result.resources).where(),
                      fmt::format("no resource matches {}, so this patch does nothing", entry.target->describe()),
                      each.hint};

@@ -4,9 +4,15 @@
 #include <span>
 #include <vector>
 
+#include "patchset/core/path/path.hpp"
 #include "patchset/project/inspect/inspect.hpp"
 
 namespace patchset::inspect {
+
+[[nodiscard]] inline yaml::Node value_at(yaml::Node value, std::span<const yaml::Step> trail) {
+  for (const yaml::Step& step : trail) value = path::follow(value, step);
+  return value;
+}
 
 /// Gives the faults that the engine met in reading and applying the patches, with hints that fit a kustomization. It
 /// leaves out what the functions below report, and the faults that only follow from an earlier one.
@@ -23,6 +29,10 @@ struct Differences {
 /// Compares kustomize's result with ours, which must be whole. With `may_know_more`, kustomize may have merge keys for
 /// custom kinds that we have not seen.
 [[nodiscard]] Differences differences_in(const PatchRun& done, bool may_know_more);
+
+/// Whether kustomize's result may not have been ours, going by the input of the `later` runs and by the finished build.
+/// Those also show the work of other transformers, so a doubt is no finding.
+[[nodiscard]] bool may_differ(const PatchRun& done, std::span<const PatchRun> later, std::span<const yaml::Node> built);
 
 /// Gives what the API server would refuse of that which the patches wrote, unless a later layer cures it in `built`.
 /// The CRDs among `built` are the schemas of custom kinds.

@@ -1,6 +1,8 @@
 #include "patchset/project/inspect/inspect.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <span>
 #include <utility>
 
 #include "findings.hpp"
@@ -29,49 +31,77 @@ bool is_cut_short(const PatchRun& done) {
   });
 }
 
+/// kustomize takes some kinds for namespaced that are not, and so may select what we do not.
+bool misses_in_namespace(const PatchRun& done) {
+  const auto is_miss = [](const Target& each) { return each.miss.has_value(); };
+  const auto names_namespace = [](const config::Entry& each) {
+    return each.target && !each.target->identity.ns.is_any();
+  };
+  return std::ranges::any_of(done.run.config.patch_set.patches, names_namespace) &&
+         std::ranges::any_of(targets_of(done), is_miss);
+}
+
 class Inspector {
  public:
   Inspector(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, kustomize::Store& store,
             source::Sources& sources)
-      : tree_(tree), settings_(settings), store_(store), sources_(sources), probes_(tree, settings) {}
+      : tree_(tree), settings_(settings), store_(store), sources_(sources) {}
 
-  Inspection run() && {
-    build_with_probes();
-    for (Capture& capture : probes_.captures())
-      found_.gaps.attempt([&] { found_.runs.push_back(run_patches(std::move(capture), tree_, store_, sources_)); });
-    if (!found_.is_built && probes_.are_needed()) {
+  Inspection run(Results results) && {
+    build_with_probes(results);
+    if (!has_patches_) return std::move(found_);
+    if (results == Results::WhereInDoubt && is_in_doubt()) build_with_probes(Results::Always);
+    if (!found_.is_built) {
       explain_failure();
     } else if (std::ranges::any_of(found_.runs, may_inherit_quotes)) {
-      found_.build = build_plainly();
+      found_.build = build({}, plain_);
     }
-    found_.gaps.attempt([&] { judge_runs(); });
+    for (const PatchRun& done : found_.runs) found_.gaps.attempt([&] { judge(done); });
     return std::move(found_);
   }
 
  private:
-  kustomize::Build build(kustomize::Watcher watcher, std::optional<std::string>& output) {
+  /// `printed` is null afterwards unless kustomize has succeeded.
+  kustomize::Build build(kustomize::Watcher watcher, std::unique_ptr<krm::Input>& printed) {
+    printed.reset();
     kustomize::BuildSettings watched = settings_;
     watched.watcher = std::move(watcher);
-    watched.watcher.see_output = [&](const std::string& printed) { output = printed; };
+    watched.watcher.see_output = [&](const std::string& output) {
+      printed = std::make_unique<krm::Input>();
+      if (has_patches_) printed->add("the build", output, "");
+    };
     return kustomize::build(tree_, watched, store_, sources_);
   }
 
-  kustomize::Build build_plainly() { return build({}, plain_output_); }
-
-  void build_with_probes() {
+  void build_with_probes(Results results) {
+    Probes probes(tree_, settings_, results);
+    has_patches_ = probes.are_needed();
     kustomize::Watcher watcher;
-    if (probes_.are_needed()) {
-      watcher.place_probes = [&](kustomize::Mirror& mirror) { probes_.place(mirror); };
-      watcher.take_call = [&](const auto& call, const auto& so_far) { return probes_.take(call, so_far); };
+    if (has_patches_) {
+      watcher.place_probes = [&](kustomize::Mirror& mirror) { probes.place(mirror); };
+      watcher.take_call = [&](const auto& call, const auto& so_far) { return probes.take(call, so_far); };
     }
-    found_.build = build(std::move(watcher), output_);
-    found_.is_built = output_.has_value();
+    found_ = {build(std::move(watcher), probed_)};
+    found_.is_built = probed_ != nullptr;
+    for (Capture& capture : probes.captures())
+      found_.gaps.attempt([&] { found_.runs.push_back(run_patches(std::move(capture), tree_, store_, sources_)); });
+  }
+
+  [[nodiscard]] bool is_in_doubt() const {
+    if (!found_.is_built) return !found_.runs.empty();
+    for (std::span<const PatchRun> runs = found_.runs; !runs.empty(); runs = runs.subspan(1)) {
+      const PatchRun& done = runs.front();
+      if (done.result == nullptr &&
+          (is_cut_short(done) || misses_in_namespace(done) || may_differ(done, runs.subspan(1), probed_->items())))
+        return true;
+    }
+    return false;
   }
 
   /// Only the user's own tree can show that a build fails, and its complaint names no probe.
   void explain_failure() {
-    found_.build = build_plainly();
-    found_.is_built = plain_output_.has_value();
+    found_.build = build({}, plain_);
+    found_.is_built = plain_ != nullptr;
     if (found_.is_built) {
       found_.runs.clear();
       return found_.gaps.error(Code::LeftOut, {.file = kustomize::display_path(tree_.top().file->path)},
@@ -88,19 +118,7 @@ class Inspector {
     found_.build.kustomize_failed = false;
   }
 
-  void judge_runs() {
-    if (found_.runs.empty()) return;
-    krm::Input probed;
-    krm::Input plain;
-    probed.add("the build", output_.value_or(""), "");
-    plain.add("the build", plain_output_.value_or(""), "");
-    for (const PatchRun& done : found_.runs) {
-      judge(done, plain_output_ ? plain.items() : probed.items());
-      if (plain_output_) add(inherited_quotes_in(done, probed.items(), plain.items()), done);
-    }
-  }
-
-  void judge(const PatchRun& done, std::span<const yaml::Node> built) {
+  void judge(const PatchRun& done) {
     std::vector<Diagnostic> faults = faults_of(done);
     const Diagnostics& unread = done.run.result.plan->diagnostics;
     if (unread.failed() && faults.empty()) found_.gaps.append(unread);
@@ -118,7 +136,11 @@ class Inspector {
       found_.targets.push_back(std::move(target));
     }
 
-    const std::vector<Diagnostic> refusals = refusals_in(done, built);
+    const krm::Input* built = plain_ != nullptr ? plain_.get() : probed_.get();
+    if (plain_ != nullptr && probed_ != nullptr)
+      add(inherited_quotes_in(done, probed_->items(), plain_->items()), done);
+    const std::vector<Diagnostic> refusals =
+        refusals_in(done, built != nullptr ? built->items() : std::span<const yaml::Node>());
     std::vector<Diagnostic> misspellings = misspellings_in(done);
     std::erase_if(misspellings, [&](const Diagnostic& each) {
       return std::ranges::count(refusals, each.where, &Diagnostic::where) > 0;
@@ -139,17 +161,17 @@ class Inspector {
   const kustomize::BuildSettings& settings_;
   kustomize::Store& store_;
   source::Sources& sources_;
-  Probes probes_;
-  std::optional<std::string> output_;        ///< The build with probes has printed this.
-  std::optional<std::string> plain_output_;  ///< This is there only if a second build, without probes, was needed.
+  bool has_patches_ = false;
+  std::unique_ptr<krm::Input> probed_;  ///< The build with probes has printed this.
+  std::unique_ptr<krm::Input> plain_;   ///< This is there only if a build without probes was needed too.
   Inspection found_;
 };
 
 }  // namespace
 
-Inspection inspect_build(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, kustomize::Store& store,
-                         source::Sources& sources) {
-  return Inspector(tree, settings, store, sources).run();
+Inspection inspect_build(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, Results results,
+                         kustomize::Store& store, source::Sources& sources) {
+  return Inspector(tree, settings, store, sources).run(results);
 }
 
 }  // namespace patchset::inspect

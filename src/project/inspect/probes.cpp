@@ -131,7 +131,8 @@ class Splitter {
 
 }  // namespace
 
-Probes::Probes(const kustomize::Tree& tree, const kustomize::BuildSettings& settings) : has_charts_(tree.has_charts()) {
+Probes::Probes(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, Results results)
+    : results_(results), has_charts_(tree.has_charts()) {
   const auto lifts_limit = [](const std::string& word) { return word.ends_with("LoadRestrictionsNone"); };
   const bool is_restricted = std::ranges::none_of(settings.arguments, lifts_limit);
   for (const Directory* directory : tree.directories) {
@@ -151,12 +152,15 @@ void Probes::place(kustomize::Mirror& mirror) {
 void Probes::place_in(const Directory& lister, const std::string& text, kustomize::Mirror& mirror) {
   Splitter splitter(lister, text, mirror);
   const auto key_of = [&](const char* field) { return krm::folded_key(lister.document, field); };
-  for (const PatchList& list : patch_lists_of(lister)) {
+  const std::vector<PatchList> lists = patch_lists_of(lister);
+  for (const PatchList& list : lists) {
     std::vector<std::string_view> earlier;
     if (list.fields.front() == key_of("patchesJson6902"))
       std::ranges::transform(kFieldsBetween, std::back_inserter(earlier), key_of);
     probes_[splitter.add_component(earlier, false)] = {list, false};
-    probes_[splitter.add_component(list.fields, true)] = {list, true};
+    // The last list may stay where it is, since the Components run before it.
+    if (results_ == Results::Always || &list != &lists.back())
+      probes_[splitter.add_component(list.fields, true)] = {list, true};
   }
   // A chart is rendered for the namespace of its kustomization.
   if (has_charts_) splitter.keep(key_of("namespace"));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "patchset/project/inspect/inspect.hpp"
 #include "patchset/project/kustomize/build.hpp"
 #include "patchset/project/kustomize/mirror.hpp"
 #include "patchset/project/kustomize/relay.hpp"
@@ -25,14 +26,14 @@ struct Capture {
   PatchList list{};
   std::size_t patch_sets_before = 0;
   std::string before{};
-  std::optional<std::string> after{};  ///< This is missing if kustomize failed at the list.
+  std::optional<std::string> after{};  ///< This is missing if no probe stood there, or kustomize failed first.
 };
 
 /// No plugin can run right after a kustomization's patches, but one can after a Component's. So in the scratch copy the
 /// patches move, as they are, into Components that come last and end in a probe.
 class Probes {
  public:
-  Probes(const kustomize::Tree& tree, const kustomize::BuildSettings& settings);
+  Probes(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, Results results);
 
   [[nodiscard]] bool are_needed() const { return !listers_.empty(); }
   /// Throws Error.
@@ -50,6 +51,7 @@ class Probes {
 
   void place_in(const kustomize::Directory& lister, const std::string& text, kustomize::Mirror& mirror);
 
+  Results results_;
   bool has_charts_;
   std::vector<const kustomize::Directory*> listers_;
   std::map<std::string, Probe> probes_;  ///< The key is the directory of the probe's Component.

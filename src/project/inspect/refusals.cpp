@@ -6,7 +6,6 @@
 #include <set>
 
 #include "findings.hpp"
-#include "patchset/core/path/path.hpp"
 #include "patchset/core/rules/validate.hpp"
 #include "patchset/project/kustomize/last_layer.hpp"
 
@@ -96,8 +95,7 @@ std::vector<Diagnostic> inherited_quotes_in(const PatchRun& done, std::span<cons
     const std::vector<Node> meant = kustomize::successors_of(*resource, result.resources, probed);
     const std::vector<Node> real = kustomize::successors_of(*resource, result.resources, plain);
     if (meant.empty() || real.empty()) continue;
-    Node value = real.front();
-    for (const yaml::Step& step : change->path) value = path::follow(value, step);
+    const Node value = value_at(real.front(), change->path);
     if (!value.is_string() || value.text() != change->after.text()) continue;
     const std::vector<Finding> known = faults_of_whole(meant.front(), catalog);
     const auto is_for_quotes = [&](const Finding& each) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,8 @@ struct PatchRun {
   const kustomize::Directory* lister = nullptr;
   std::size_t patch_sets_before = 0;  ///< This many of the build's PatchSets had run by then.
   job::Run run{};                     ///< This is our reading of the patches, with its reports.
-  /// This is what kustomize made of the run's input. It is null if kustomize failed at these patches.
+  /// This is what kustomize made of the run's input. It is null if kustomize failed at these patches, or was not
+  /// asked.
   std::shared_ptr<const krm::Input> result{};
 };
 
@@ -43,8 +45,12 @@ struct Inspection {
   Diagnostics gaps{};  ///< Each of these says why some patches could not be judged.
 };
 
+/// Says when kustomize is asked for its result right after a list of patches. Each look at the resources costs it about
+/// as much as printing the build, so it pays to ask only where what it shows later gives cause for doubt.
+enum class Results : std::uint8_t { Always, WhereInDoubt };
+
 /// Builds as `kustomize::build` does, and so reports every fault and throws none.
 [[nodiscard]] Inspection inspect_build(const kustomize::Tree& tree, const kustomize::BuildSettings& settings,
-                                       kustomize::Store& store, source::Sources& sources);
+                                       Results results, kustomize::Store& store, source::Sources& sources);
 
 }  // namespace patchset::inspect
