@@ -4,6 +4,7 @@ on: pull_request
 permissions:
   contents: read
   pull-requests: write
+concurrency: library-${{ github.event.number }}
 jobs:
   library:
     runs-on: self-hosted # with kustomize, patchset and gh on PATH, and git credentials that can read the consumers
@@ -35,8 +36,17 @@ jobs:
       env:
         GH_TOKEN: ${{ github.token }}
         PULL_REQUEST: ${{ github.event.number }}
+        MARKER: <!-- patchset impact --override -->
       run: |
-        if [ -s "$RUNNER_TEMP/impact.md" ]; then
-          gh pr comment "$PULL_REQUEST" --edit-last --create-if-none --body-file "$RUNNER_TEMP/impact.md"
+        # Other workflows comment under the same name, so this one knows its own comment by the marker.
+        [ -s "$RUNNER_TEMP/impact.md" ] || echo "The consumers could not be compared." > "$RUNNER_TEMP/impact.md"
+        { echo "$MARKER"; cat "$RUNNER_TEMP/impact.md"; } > "$RUNNER_TEMP/comment.md"
+        issues="repos/$GITHUB_REPOSITORY/issues"
+        own=$(gh api --paginate "$issues/$PULL_REQUEST/comments" \
+          --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))) | .id' | tail -n 1)
+        if [ -n "$own" ]; then
+          gh api --silent --method PATCH "$issues/comments/$own" --field "body=@$RUNNER_TEMP/comment.md"
+        else
+          gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$RUNNER_TEMP/comment.md"
         fi
         [ "$IMPACT_STATUS" -le 1 ]

@@ -71,6 +71,7 @@ void deliver(Response& response, const std::string& log_file, MessageFormat form
     if (!diagnostics.failed()) job::write_files(response.edits, diagnostics);
     print_output(response.output);
   });
+  if (format != MessageFormat::Text) os::print_error(format_messages(response.reported.all(), format, {}));
   os::print_error(format_messages(diagnostics.all(), format, os::Palette::of(STDERR_FILENO)));
   if (log && !log.write(format_messages(diagnostics.all(), format, {}))) {
     const Diagnostic fault{

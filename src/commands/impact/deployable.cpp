@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/commands/common/runs.hpp"
 #include "patchset/project/fleet/deployments.hpp"
@@ -141,8 +142,17 @@ class DeployableFinder {
 job::Manifests manifests_beside(const std::filesystem::path& file, Diagnostics& diagnostics) {
   const job::InputRequest request{.paths = {file.has_parent_path() ? file.parent_path() : "."}};
   Diagnostics unheard;
-  for (const job::FoundFile& each : job::find_manifests(request, unheard).files)
+  for (const job::FoundFile& each : job::find_manifests(request, unheard).files) {
     kustomize::refuse_special_file(each.real_path);
+    // The search for PatchSets has said that it skips such a file.
+    if (std::error_code gone;
+        fs::is_regular_file(each.real_path, gone) && fs::file_size(each.real_path, gone) > kMaxSourceFileBytes) {
+      throw Error(Code::Limit, {.file = each.name()},
+                  fmt::format("this file is larger than {} MiB, so the PatchSet beside it was not tried",
+                              kMaxSourceFileBytes >> 20),
+                  "run the command that patches it with each version");
+    }
+  }
   return job::read_manifests(request, diagnostics);
 }
 

@@ -39,6 +39,9 @@ class Secrets {
   /// Gives the change with all that is secret masked. Its values need no memory but that of `arena`.
   [[nodiscard]] yaml::Change masked(yaml::Change change, const secret::Versions& resource, yaml::Arena& arena) const;
 
+  /// Gives all of the later version in the same way.
+  [[nodiscard]] Node masked_whole(const secret::Versions& resource, yaml::Arena& arena) const;
+
   [[nodiscard]] ResourceRef name_of(const secret::Versions& resource) const;
 
  private:
@@ -96,6 +99,11 @@ bool Secrets::gives_away(const Node& scalar, const Versions& resource) const {
 
 yaml::Change Secrets::masked(yaml::Change change, const Versions& resource, yaml::Arena& arena) const {
   return mask_.over(std::move(change), resource, arena,
+                    [&](const Node& scalar) { return gives_away(scalar, resource); });
+}
+
+Node Secrets::masked_whole(const Versions& resource, yaml::Arena& arena) const {
+  return mask_.over(resource.patched, resource, {}, arena,
                     [&](const Node& scalar) { return gives_away(scalar, resource); });
 }
 
@@ -197,6 +205,7 @@ std::vector<Effect> effects_between(const Rendering& before, const Rendering& af
       effects.push_back({secrets.name_of(resource), shown.op, yaml::to_string(shown.path), with_any_keys(shown.path),
                          shown.before, shown.after, author_of_change(change, resource, before, after),
                          !shown.path.empty() && shown.path.back().key == krm::kApplied});
+      if (!resource.original.exists()) effects.back().new_resource = secrets.masked_whole(resource, values);
     }
   }
   return effects;

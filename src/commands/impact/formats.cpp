@@ -23,6 +23,7 @@ class ImpactText {
     std::vector<std::string> upgrades;
     for (const Upgrade& each : found.upgrades)
       upgrades.push_back(fmt::format("{} {} -> {}", each.repository, versions_in_use(each), each.to));
+    if (upgrades.empty()) upgrades.push_back(found.base + " -> the working tree");
     text_ += fmt::format("{} {}\n", paint_(os::Colour::Bold, printable(fmt::format("{}:", fmt::join(upgrades, "; ")))),
                          tally_of(found));
   }
@@ -55,12 +56,10 @@ class ImpactText {
     if (section.more > 0) text_ += "\n" + rest(section.more, "more change") + "\n";
   }
 
-  void add_unchanged(const Impact& found) {
-    std::string lines;
-    for (const Verdict& each : found.verdicts) {
-      if (each.status == Status::Unchanged) lines += "unchanged  " + printable(each.path) + "\n";
-    }
-    if (!lines.empty()) text_ += "\n" + lines;
+  void add_consumers(const ConsumerList& list, const std::string& label) {
+    if (!list.paths.empty()) text_ += "\n";
+    for (const std::string& path : list.paths) text_ += fmt::format("{}  {}\n", label, printable(path));
+    if (list.more > 0) text_ += fmt::format("{}  {}\n", label, rest(list.more, "more consumer"));
   }
 
   /// The headline has scrolled out of sight by then.
@@ -113,6 +112,7 @@ std::string markdown_headline(const Impact& found) {
     upgrades.push_back(fmt::format("{} {} → {}", markdown_text(each.repository), markdown_code(versions_in_use(each)),
                                    markdown_code(each.to)));
   }
+  if (upgrades.empty()) upgrades.push_back(markdown_code(found.base) + " → the working tree");
   return fmt::format("## {}\n\n**{}**\n", fmt::join(upgrades, "; "), tally_of(found));
 }
 
@@ -126,6 +126,12 @@ std::string markdown_troubles(const TroubleSection& section, std::string_view he
                           fenced_lines(block.alike, "text") + left_out(block.more_alike, "more consumer"));
   }
   return text + left_out(section.more, "more consumer");
+}
+
+std::string markdown_consumers(const ConsumerList& list, std::string_view heading) {
+  if (list.paths.empty()) return "";
+  return fmt::format("\n### {}\n\n{}{}", heading, fenced_lines(list.paths, "text"),
+                     left_out(list.more, "more consumer"));
 }
 
 std::string table_of_consumers(const ChangeBlock& block) {
@@ -150,9 +156,13 @@ std::string markdown_within(const Impact& found, const ReportLimits& limits) {
   using enum Trouble;
   return markdown_headline(found) + markdown_troubles(troubles_of(found, Breaks, limits), "Breaks") +
          markdown_troubles(troubles_of(found, NotCompared, limits), "Not compared") +
+         markdown_consumers(consumers_with(found, Status::Added, limits), "Added") +
+         markdown_consumers(consumers_with(found, Status::Removed, limits), "Removed") +
          markdown_changes(changes_of(found, limits)) +
          markdown_troubles(troubles_of(found, Warns, limits), "New warnings") +
-         markdown_troubles(troubles_of(found, Broken, limits), "Broken, but not by this version");
+         markdown_troubles(troubles_of(found, Broken, limits), found.upgrades.empty()
+                                                                   ? "Broken, but not by this change"
+                                                                   : "Broken, but not by this version");
 }
 
 /// Gives up details before whole changes. Returns false once nothing is left to give up.
@@ -175,7 +185,7 @@ bool tighten(ReportLimits& limits) {
 using Report = nlohmann::ordered_json;
 
 Report json_of_consumer(const Verdict& verdict) {
-  constexpr std::array kStatuses = {"unchanged", "changed", "breaks", "broken", "not-compared"};
+  constexpr std::array kStatuses = {"unchanged", "changed", "breaks", "broken", "not-compared", "added", "removed"};
   std::vector<std::string> lines;
   for (const Diagnostic& each : verdict.messages) lines.push_back(message_line(each));
   return {{"path", verdict.path},
@@ -208,10 +218,12 @@ std::string impact_text(const Impact& found, bool in_full, const os::Palette& pa
   text.add_headline(found);
   text.add_troubles(troubles_of(found, Breaks, limits), "breaks", os::Colour::Red);
   text.add_troubles(troubles_of(found, NotCompared, limits), "not compared", os::Colour::Red);
+  text.add_consumers(consumers_with(found, Status::Added, limits), paint(os::Colour::Green, "added"));
+  text.add_consumers(consumers_with(found, Status::Removed, limits), paint(os::Colour::Red, "removed"));
   text.add_changes(changes_of(found, limits));
   text.add_troubles(troubles_of(found, Warns, limits), "warns", os::Colour::Yellow);
   text.add_troubles(troubles_of(found, Broken, limits), "broken", os::Colour::Cyan);
-  if (in_full) text.add_unchanged(found);
+  if (in_full) text.add_consumers(consumers_with(found, Status::Unchanged, limits), "unchanged");
   text.repeat_tally_if_long(found);
   return std::move(text).finish();
 }

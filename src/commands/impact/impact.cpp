@@ -243,6 +243,8 @@ void add_unsearched(const fleet::Checkouts& checkouts, const StandIns& stand_ins
   }
 }
 
+}  // namespace
+
 void report_not_compared(std::span<const Verdict> verdicts, Diagnostics& diagnostics) {
   const auto first = std::ranges::find(verdicts, Status::NotCompared, &Verdict::status);
   if (first == verdicts.end()) return;
@@ -252,8 +254,6 @@ void report_not_compared(std::span<const Verdict> verdicts, Diagnostics& diagnos
                                 std::ranges::count(verdicts, Status::NotCompared, &Verdict::status), reason.message),
                     "the report says what each needs; to release without comparing one, give its path to --exclude");
 }
-
-}  // namespace
 
 Impact assess(std::span<const std::string> paths, const kustomize::BuildSettings& given, source::Sources& sources,
               const os::Progress& progress, Diagnostics& diagnostics) {

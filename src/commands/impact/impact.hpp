@@ -18,9 +18,13 @@ struct Upgrade {
 
 struct Impact {
   std::vector<Upgrade> upgrades{};
+  std::string base{};               ///< The work tree was compared with this ref, if there are no upgrades.
   std::vector<Verdict> verdicts{};  ///< They are in the order of their paths.
   std::size_t excluded = 0;         ///< It counts the consumers, known or possible, that `--exclude` left out.
 };
+
+/// Reports one error for all consumers that could not be compared, if there are any.
+void report_not_compared(std::span<const Verdict> verdicts, Diagnostics& diagnostics);
 
 /// The version is in the overrides of the settings' job, which must have `repositories_met`. Its input's `excludes`
 /// leave consumers out. If none can be compared, it throws Error, or reports one and gives no upgrade.

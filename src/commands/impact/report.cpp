@@ -11,6 +11,7 @@
 #include "patchset/base/text/unicode.hpp"
 #include "patchset/commands/report/columns.hpp"
 #include "patchset/commands/report/values.hpp"
+#include "patchset/core/yaml/spell.hpp"
 
 namespace patchset::commands::impact {
 namespace {
@@ -73,6 +74,7 @@ char sign_of(const Effect& effect) {
 /// The heading has `*` for the elements' keys, unless all have the same.
 std::string heading_of(const Group& group) {
   const Effect& first = *group.front().effect;
+  if (first.field.empty()) return fmt::format("{} the whole resource", sign_of(first));
   const auto has_same_field = [&](const Occurrence& each) { return each.effect->field == first.field; };
   return fmt::format("{} {}{}", sign_of(first),
                      std::ranges::all_of(group, has_same_field) ? first.field : first.general_field,
@@ -104,7 +106,11 @@ Lines lines_of_one_change(const Group& group, const ReportLimits& limits) {
   constexpr std::size_t kWidestInOneLine = 110;
   constexpr std::size_t kAlwaysInOneLine = 30;
   const Effect& effect = *group.front().effect;
-  if (effect.field.empty()) return {effect.op == Operation::Add ? "+ the whole resource" : "- the whole resource"};
+  if (effect.field.empty()) {
+    Lines lines = {heading_of(group)};
+    add_value_lines(value_in_lines(effect.new_resource), '+', limits, lines);
+    return lines;
+  }
   const std::string heading = heading_of(group);
   const std::string values = values_in_one_line(effect);
   if (values.size() <= kAlwaysInOneLine || heading.size() + values.size() <= kWidestInOneLine)
@@ -120,6 +126,7 @@ Lines lines_of_one_change(const Group& group, const ReportLimits& limits) {
 }
 
 Lines lines_of_many_changes(const Group& whole, std::span<const Group> changes, const ReportLimits& limits) {
+  if (whole.front().effect->field.empty()) return {heading_of(whole)};
   Lines lines = {fmt::format("{}: {} different values, such as", heading_of(whole), changes.size())};
   for (const Group& each : changes.first(limits.examples))
     lines.push_back("    " + values_in_one_line(*each.front().effect));
@@ -175,8 +182,15 @@ void add_author(const Group& group, const ReportLimits& limits, ChangeBlock& blo
   block.author = cut_to(limits.width, first_few(Lines(places.begin(), places.end()), limits.examples));
 }
 
+std::string key_of_content(const Effect& effect) {
+  return effect.new_resource.exists() ? yaml::canonical_json(effect.new_resource) : key_of_values(effect);
+}
+
 std::string key_of_field(const Effect& effect) {
-  return fmt::format("{} {}", static_cast<int>(effect.op), effect.general_field);
+  // Each kind's new resources are shown apart, so that a few of one kind can be shown in full.
+  const bool is_new_resource = effect.field.empty() && effect.op == Operation::Add;
+  return fmt::format("{} {} {}", static_cast<int>(effect.op), effect.general_field,
+                     is_new_resource ? effect.resource.kind : "");
 }
 
 }  // namespace
@@ -196,6 +210,19 @@ TroubleSection troubles_of(const Impact& found, Trouble trouble, const ReportLim
   return section;
 }
 
+ConsumerList consumers_with(const Impact& found, Status status, const ReportLimits& limits) {
+  ConsumerList list;
+  for (const Verdict& each : found.verdicts) {
+    if (each.status != status) continue;
+    if (list.paths.size() < limits.blocks) {
+      list.paths.push_back(cut_to(limits.width, each.path));
+    } else {
+      ++list.more;
+    }
+  }
+  return list;
+}
+
 std::string versions_in_use(const Upgrade& upgrade) {
   constexpr std::size_t kMostVersions = 4;
   constexpr std::size_t kWidest = 200;
@@ -208,6 +235,8 @@ std::string tally_of(const Impact& found) {
     if (count > 0) text += fmt::format(", {} {}", count, count == 1 ? of_one : of_many);
   };
   add(std::ranges::count(found.verdicts, Status::Changed, &Verdict::status), "changes", "change");
+  add(std::ranges::count(found.verdicts, Status::Added, &Verdict::status), "added", "added");
+  add(std::ranges::count(found.verdicts, Status::Removed, &Verdict::status), "removed", "removed");
   add(std::ranges::count(found.verdicts, Trouble::Breaks, trouble_of), "breaks", "break");
   add(std::ranges::count(found.verdicts, Trouble::NotCompared, trouble_of), "not compared", "not compared");
   add(std::ranges::count(found.verdicts, Trouble::Broken, trouble_of), "broken", "broken");
@@ -262,7 +291,7 @@ ChangeSection changes_of(const Impact& found, const ReportLimits& limits) {
       add(field, {heading_of(field) + ": the record of what a mode wrote"});
       continue;
     }
-    const std::vector<Group> changes = group_by(field, key_of_values);
+    const std::vector<Group> changes = group_by(field, key_of_content);
     if (changes.size() > limits.examples) {
       add(field, lines_of_many_changes(field, changes, limits));
       continue;

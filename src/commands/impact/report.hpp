@@ -52,9 +52,15 @@ struct ChangeSection {
   std::size_t more = 0;
 };
 
+struct ConsumerList {
+  std::vector<std::string> paths{};
+  std::size_t more = 0;
+};
+
 // The text in all of these is the users', and not yet fit to print.
 [[nodiscard]] TroubleSection troubles_of(const Impact& found, Trouble trouble, const ReportLimits& limits);
 [[nodiscard]] ChangeSection changes_of(const Impact& found, const ReportLimits& limits);
+[[nodiscard]] ConsumerList consumers_with(const Impact& found, Status status, const ReportLimits& limits);
 /// Gives a list such as `v1, v2`.
 [[nodiscard]] std::string versions_in_use(const Upgrade& upgrade);
 /// Gives a line such as `14 consumers, 11 change, 1 breaks, 2 unchanged`.

@@ -5,18 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "obstacles.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/os/temporary.hpp"
 #include "patchset/project/kustomize/checks.hpp"
+#include "renderings.hpp"
 
 namespace patchset::commands::impact {
 namespace {
@@ -82,38 +80,6 @@ const std::vector<std::string>& ChartReplay::rewind() const {
   return arguments_;
 }
 
-using yaml::Change;
-
-/// A report is for others to read, and a checkout can name any file, so it quotes no line.
-std::vector<Diagnostic> messages_of(const Rendering& rendering, Severity severity) {
-  std::vector<Diagnostic> messages;
-  for (Diagnostic each : rendering.diagnostics.all()) {
-    if (each.severity != severity) continue;
-    each.where.excerpt.clear();
-    if (rendering.needs_trust) {
-      each.hint += each.hint.empty() ? "" : "; or, ";
-      each.hint += "if you trust all the checkouts, end the command with `-- --enable-alpha-plugins`";
-    }
-    messages.push_back(std::move(each));
-  }
-  return messages;
-}
-
-std::vector<Diagnostic> new_warnings(const Rendering& before, const Rendering& after) {
-  const auto key_of = [](const Diagnostic& each) { return to_string(each.resource) + "\n" + each.message; };
-  std::set<std::string> known;
-  for (const Diagnostic& each : before.diagnostics.all()) known.insert(key_of(each));
-  std::vector<Diagnostic> warnings = messages_of(after, Severity::Warning);
-  std::erase_if(warnings, [&](const Diagnostic& each) { return !known.insert(key_of(each)).second; });
-  return warnings;
-}
-
-bool has_error(const Rendering& rendering, Code code) {
-  return std::ranges::any_of(rendering.diagnostics.all(), [&](const Diagnostic& each) {
-    return each.severity == Severity::Error && each.code == code;
-  });
-}
-
 /// This builds one deployable under both versions, and compares the results.
 class BuildComparison {
  public:
@@ -138,10 +104,7 @@ class BuildComparison {
     if (const auto doubt = doubt_about_input(deployable_, before, after)) return not_compared(*doubt, {});
     if (!after.diagnostics.failed()) return of_success(before, after);
     if (before.diagnostics.failed()) return failure(Status::Broken, before);
-    const bool lacks_version =
-        std::ranges::any_of(std::array{Code::Offline, Code::FetchFailed, Code::Cache, Code::Usage},
-                            [&](Code code) { return has_error(after, code); });
-    return failure(lacks_version ? Status::NotCompared : Status::Breaks, after);
+    return failure(lacks_source(after) ? Status::NotCompared : Status::Breaks, after);
   }
 
  private:
@@ -185,7 +148,7 @@ class BuildComparison {
   }
 
   [[nodiscard]] Verdict failure(Status status, const Rendering& failed) const {
-    return {.path = deployable_.path, .status = status, .messages = messages_of(failed, Severity::Error)};
+    return verdict_of_failure(deployable_.path, status, failed);
   }
 
   [[nodiscard]] Verdict not_compared(const Diagnostic& reason, const Rendering& failed) const {
@@ -206,27 +169,12 @@ class BuildComparison {
           {});
     }
     verdict.effects = effects_between(before, after, verdict.values);
-    drop_random_effects(before, verdict.effects);
+    if (!verdict.effects.empty() && settings_.is_trusted && deployable_.tree && !is_self_contained(*deployable_.tree))
+      drop_random_effects(before, render_with(Version::Today), verdict.effects);
     if (verdict.effects.empty()) verdict.status = Status::Unchanged;
-    verdict.messages = new_warnings(before, after);
-    for (Diagnostic& each : verdict.messages) {
-      if (!settings_.job.strict || each.advisory) continue;
-      each.severity = Severity::Error;
-      verdict.status = Status::Breaks;
-    }
+    verdict.messages = new_warnings(before.diagnostics, after);
+    if (settings_.job.strict) apply_strict(verdict);
     return verdict;
-  }
-
-  /// Another program's plugin may write something new each time, which a further build of today's version shows.
-  void drop_random_effects(const Rendering& before, std::vector<Effect>& effects) {
-    if (effects.empty() || !settings_.is_trusted || !deployable_.tree || is_self_contained(*deployable_.tree)) return;
-    const Rendering again = render_with(Version::Today);
-    if (again.diagnostics.failed()) return;
-    const auto key_of = [](const Effect& each) { return std::tuple(to_string(each.resource), each.field, each.op); };
-    std::set<std::tuple<std::string, std::string, Change::Op>> random;
-    yaml::Arena values;
-    for (const Effect& each : effects_between(before, again, values)) random.insert(key_of(each));
-    std::erase_if(effects, [&](const Effect& each) { return !each.author && random.contains(key_of(each)); });
   }
 
   const Deployable& deployable_;

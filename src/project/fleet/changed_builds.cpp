@@ -214,6 +214,10 @@ std::set<std::string> builds_reading(const std::set<std::string>& paths, const k
   return builds;
 }
 
+bool holds_change(const std::set<std::string>& paths, const std::string& path) {
+  return ChangeFinder(paths).in_directory(path);
+}
+
 bool patch_set_reads(const std::set<std::string>& paths, const yaml::Node& patch_set, const std::string& root) {
   ChangeFinder changes(paths);
   return sources_have_changed(patch_set, fs::absolute(root.empty() ? "." : root), changes);

@@ -16,7 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Gives the files and directories that git ignores and does not track. If git cannot tell, all is searched.
+template <typename Test>
+const Deployer* first_deployer(const std::vector<Deployer>& deployers, const Test& test) {
+  const auto found = std::ranges::find_if(deployers, test);
+  return found != deployers.end() ? &*found : nullptr;
+}
+
+}  // namespace
+
 std::set<std::string> ignored_in(const std::string& top) {
   std::set<std::string> ignored;
   if (os::checkout_around(top) != top) return ignored;
@@ -28,19 +35,23 @@ std::set<std::string> ignored_in(const std::string& top) {
   return ignored;
 }
 
-template <typename Test>
-const Deployer* first_deployer(const std::vector<Deployer>& deployers, const Test& test) {
-  const auto found = std::ranges::find_if(deployers, test);
-  return found != deployers.end() ? &*found : nullptr;
-}
-
-}  // namespace
-
 std::string top_around(const std::string& path) {
   if (const fs::path top = os::checkout_around(path); !top.empty()) return top;
   std::error_code gone;
   const fs::path here = fs::current_path(gone);
   return here.has_relative_path() && job::path_below(here, path) ? here.string() : path;
+}
+
+std::set<std::string> tops_around(std::span<const std::string> directories) {
+  std::set<std::string> tops;
+  for (const std::string& directory : directories) {
+    if (std::error_code missing; !fs::is_directory(directory, missing)) {
+      throw Error(Code::CannotRead, {.file = directory}, "this is not a directory",
+                  "name the directories that hold the kustomizations, such as their checkouts");
+    }
+    tops.insert(top_around(job::real_path(directory)));
+  }
+  return tops;
 }
 
 std::string as_given(const std::string& path, std::span<const std::string> given,
@@ -55,14 +66,8 @@ std::string as_given(const std::string& path, std::span<const std::string> given
 }
 
 Deployments::Deployments(std::span<const std::string> directories, kustomize::Store& store)
-    : given_(directories.begin(), directories.end()) {
-  for (const std::string& directory : directories) {
-    if (std::error_code missing; !fs::is_directory(directory, missing)) {
-      throw Error(Code::CannotRead, {.file = directory}, "this is not a directory",
-                  "name the directories that hold the kustomizations, such as their checkouts");
-    }
-    tops_.insert(top_around(real_given_.emplace_back(job::real_path(directory))));
-  }
+    : given_(directories.begin(), directories.end()), tops_(tops_around(directories)) {
+  for (const std::string& directory : directories) real_given_.push_back(job::real_path(directory));
   std::set<std::string> kustomizations;
   for (const std::string& top : tops_) search(top, kustomizations);
   graph_ = kustomize::Graph(std::vector(kustomizations.begin(), kustomizations.end()), store);

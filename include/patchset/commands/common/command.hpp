@@ -43,6 +43,8 @@ using Output = std::variant<std::string, std::unique_ptr<yaml::Rendered>>;
 /// A command answers with this: all that it has to show and to write, as data.
 struct Response {
   Diagnostics diagnostics{};
+  /// The output already shows these. They are printed again only as JSON or as annotations, for a program to read.
+  Diagnostics reported{};
   std::vector<job::FileEdit> edits{};  ///< They are written before the output is printed, and never after an error.
   Output output{};
   bool differs = false;

@@ -19,6 +19,7 @@ struct Effect {
   yaml::Node after{};
   std::optional<Location> author{};  ///< It wrote the new value or, if there is none, the old.
   bool is_record = false;            ///< The field is the annotation in which a mode records what it wrote.
+  yaml::Node new_resource{};         ///< For a resource that is added, this is all of it, and `after` is Absent.
 };
 
 /// Gives the differences between two renderings. `values` comes to own the values in them.
@@ -33,6 +34,8 @@ enum class Status {
   Breaks,
   Broken,       ///< It fails today as well, which is not the new version's fault.
   NotCompared,  ///< Nothing is known of what the new version does to it.
+  Added,        ///< This and `Removed` are only for a comparison with a commit.
+  Removed,
 };
 
 struct Verdict {

@@ -14,6 +14,9 @@ namespace patchset::fleet {
 [[nodiscard]] std::set<std::string> builds_reading(const std::set<std::string>& paths, const kustomize::Graph& graph,
                                                    kustomize::Store& store, const std::string& root = "");
 
+/// Whether one of the paths is an absolute path, or lies below it or on the way to it.
+[[nodiscard]] bool holds_change(const std::set<std::string>& paths, const std::string& path);
+
 /// Whether a PatchSet whose paths start at `root` reads one of the paths.
 [[nodiscard]] bool patch_set_reads(const std::set<std::string>& paths, const yaml::Node& patch_set,
                                    const std::string& root);

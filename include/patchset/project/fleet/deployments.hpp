@@ -55,8 +55,13 @@ class Deployments {
   std::set<std::string> deployed_;
 };
 
+/// Gives the files and directories of a checkout that git ignores and does not track, or none if git cannot tell.
+[[nodiscard]] std::set<std::string> ignored_in(const std::string& top);
+
 /// Gives the top of the checkout around a real path, as `Deployments::tops` does.
 [[nodiscard]] std::string top_around(const std::string& path);
+/// Gives the tops around some directories. Throws Error for a path that is no directory.
+[[nodiscard]] std::set<std::string> tops_around(std::span<const std::string> directories);
 
 /// Gives a real path as the user would write it who has named `given`, whose real paths are `real_given`.
 [[nodiscard]] std::string as_given(const std::string& path, std::span<const std::string> given,
