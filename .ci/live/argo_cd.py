@@ -102,6 +102,13 @@ class ArgoCd:
         kinds = [own(kind, "") for kind in ("Application", "ApplicationSet", "AppProject")]
         self.sidecar.wait_until(lambda: all(self.api.collection(each) for each in kinds))
 
+    def uninstall_plugin(self):
+        """Leaves Argo CD as it comes: with no sidecar, no legacy plugin and no options for kustomize."""
+        self.sidecar.stop()
+        (self.directory / "sockets/patchset.sock").unlink(missing_ok=True)
+        shutil.rmtree(self.directory / "kustomize-plugins")
+        self.api.kubectl("--namespace", "argocd", "patch", "configmap", "argocd-cm", "--patch", '{"data": null}')
+
     def create_project(self, name):
         self.create(own("AppProject", name, spec={
             "sourceRepos": ["*"], "destinations": [{"server": "*", "namespace": "*"}]}))

@@ -115,6 +115,7 @@ def argo(api, tmp_path_factory):
         for repository in (team, public):
             repository.commit(application_files(private.url(library), commit))
         running.public_url = open_server.url(public)
+        running.public = public
         running.create_project("team")
         running.create_project("outsider")
         running.create(own("Secret", "team", {"argocd.argoproj.io/secret-type": "repository"}, stringData={
@@ -220,3 +221,26 @@ def test_a_sidecar_that_is_down_is_an_error_where_the_plugin_is_named(argo):
     (argo.directory / "sockets/patchset.sock").unlink()
     argo.refresh("plain")
     assert "patchset" in errors_of(argo.settled("plain"))
+
+
+def test_without_any_plugin_a_compiled_overlay_syncs_and_a_stale_one_is_an_error(argo, ws):
+    """It comes last, since it takes the plugin away."""
+    library = files_under(PROJECT / "examples/library")
+    for name, text in library.items():
+        ws.write(f"library/{name}", text.encode())
+    for overlay in ("compiled", "stale", "uncompiled"):
+        ws.write(f"{overlay}/web.yaml", WEB)
+        ws.write(f"{overlay}/kustomization.yaml", LISTED)
+        ws.write(f"{overlay}/patchset.yaml", f"{HEAD}repositories: [{{name: platform, directory: ../library}}]\n{USE}")
+    ws.patchset("compile", "compiled", "stale").ok()
+    ws.write("stale/web.yaml", f"{WEB}---\n{WEB.replace('web', 'api')}")
+    argo.public.commit({name: text for name, text in files_under(ws.dir).items() if not name.startswith("library/")})
+
+    argo.uninstall_plugin()
+    for name in ("compiled", "stale", "uncompiled"):
+        argo.create_application(name, "outsider", {"repoURL": argo.public_url, "path": name, **OWN})
+        argo.refresh(name)
+    container = live_container(argo, "compiled")
+    assert (container["securityContext"]["capabilities"], container["image"]) == ({"drop": ["ALL"]}, "web:override")
+    assert "patchset compile" in errors_of(argo.settled("stale"))
+    assert "external plugins disabled" in errors_of(argo.settled("uncompiled"))

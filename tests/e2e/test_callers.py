@@ -175,7 +175,7 @@ def test_ci_pipe(ws):
 @needs("kustomize")
 def test_ci_render_keeps_the_old_file_on_failure(ws):
     follow(ws, "callers/ci.md", "examples/ci/render").ok()
-    rendered = ws.dir / "examples/ci" / yaml.safe_load(ws.read("examples/ci/flux.yaml"))["spec"]["path"]
+    rendered = ws.dir / "examples/ci/rendered"
     misspell(ws, "examples/ci/app/prod.yaml")
     follow(ws, "callers/ci.md", "examples/ci/render").refused("wbe")
     [file] = rendered.iterdir()
@@ -191,3 +191,23 @@ def test_ci_workflow_fails_while_the_rendered_files_are_stale(ws):
     edit(ws, "examples/ci/app/prod.yaml", "replicas: 3", "replicas: 4")
     result = ws.run("sh", "-ec", job, cwd="examples/ci")
     assert result.status == 1 and "replicas: 4" in result.out
+
+
+@needs("kustomize", "kubectl")
+def test_the_flux_example_is_compiled_and_builds_with_plugins_off(ws):
+    said, built = follow(ws, "callers/flux.md", "patchset compile").ok().out.split("\n", 1)
+    assert said == "0 compiled, 1 unchanged, 0 left. No file was changed."
+    assert "image: mirror.example.com/example/web:1.4" in built and "replicas: 3" in built
+    path = yaml.safe_load(ws.read("examples/flux/flux.yaml"))["spec"]["path"]
+    assert ws.run("kubectl", "kustomize", path, cwd="examples/flux").ok().out == built
+
+
+@needs("kustomize")
+def test_the_flux_workflow_passes_a_new_tag_and_fails_an_edit_to_the_source(ws):
+    steps = yaml.safe_load(ws.read("examples/flux/workflow.yaml"))["jobs"]["check"]["steps"]
+    job = "\n".join(step["run"] for step in steps if "run" in step)
+    edit(ws, "examples/flux/base/web.yaml", "web:1.4", "web:1.5")
+    ws.run("sh", "-ec", job, cwd="examples/flux").ok()
+    edit(ws, "examples/flux/prod/patchset.yaml", "value: 3", "value: 4")
+    result = ws.run("sh", "-ec", job, cwd="examples/flux")
+    assert result.status == 1 and "value: 4" in result.out

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "patchset/commands/report/unified_diff.hpp"
+#include "patchset/project/kustomize/store.hpp"
 #include "patchset/project/rewrite/secret_patch.hpp"
 
 namespace patchset::commands {
@@ -21,6 +22,11 @@ std::string diff_of_edit(const job::FileEdit& edit, const os::Palette& paint) {
 }
 
 }  // namespace
+
+std::string relative_name(const std::string& path) {
+  const std::filesystem::path here = std::filesystem::current_path();
+  return path == here ? "." : job::path_below(here, path).value_or(kustomize::display_path(path)).string();
+}
 
 std::string diff_of_edits(std::span<const job::FileEdit> edits, const os::Palette& paint) {
   std::map<std::string, std::string> by_path;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <memory>
+#include <utility>
 
 #include "patchset/commands/common/command.hpp"
 #include "patchset/commands/impact/deployable.hpp"
@@ -15,6 +17,12 @@ struct UpdateFlags {
   bool latest = false;
   bool force = false;
   bool check = false;
+};
+
+/// The edits point into these.
+struct UpdateMemory {
+  std::shared_ptr<const fleet::Checkouts> checkouts;
+  std::unique_ptr<kustomize::Store> store;
 };
 
 void add_update_messages(std::vector<Update>& updates, const Arguments& arguments, Diagnostics& diagnostics,
@@ -47,8 +55,10 @@ void run_update(const Request& request, Response& response, const UpdateFlags& f
   const UpdateRequest wanted{flags.repositories, flags.to, flags.latest, flags.check};
   std::vector<Update> updates = plan_updates(*checkouts, wanted, request.sources, os::show_progress);
   leave_those_that_would_break(updates, *checkouts, settings, request.sources, flags.force);
+  Writes writes = writes_of(updates, settings, request.sources, flags.force, diagnostics);
+  response.memory = std::make_shared<const UpdateMemory>(UpdateMemory{checkouts, std::move(writes.store)});
   response.fails = std::ranges::any_of(updates, &Update::is_left);
-  if (!flags.check) response.edits = edits_of(updates);
+  if (!flags.check) response.edits = std::move(writes.edits);
   add_update_messages(updates, arguments, diagnostics, flags);
   response.differs = flags.check && std::ranges::any_of(updates, &Update::changes_file);
 

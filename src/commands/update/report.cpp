@@ -157,7 +157,7 @@ std::string UpdateReport::of_one(const Update& update) const {
   std::string text;
   for (const Move& move : update.moves)
     text += move_heading(update, move, kWholeCommit) + "\n" + move_details(move, *this);
-  return text;
+  return update.is_compiled && outcome == Outcome::Written ? text + "It is compiled again.\n" : text;
 }
 
 std::string UpdateReport::of_many(std::span<const Update> updates) const {
@@ -178,9 +178,11 @@ std::string UpdateReport::of_many(std::span<const Update> updates) const {
   if (text.empty()) return text;
   const auto untried = static_cast<std::size_t>(
       std::ranges::count_if(updates, [](const Update& each) { return each.is_untried && !each.diagnostics.failed(); }));
-  return text + fmt::format("{}: {} {}, {} up to date{}{}{}{}\n",
+  const auto compiled = outcome == Outcome::Written ? std::ranges::count_if(updates, &Update::is_compiled) : 0;
+  return text + fmt::format("{}: {} {}{}, {} up to date{}{}{}{}\n",
                             number_of(moved + current + left + failed.size(), "PatchSet"), moved,
-                            outcome == Outcome::Written ? "updated" : "would move", current,
+                            outcome == Outcome::Written ? "updated" : "would move",
+                            compiled == 0 ? "" : fmt::format(" ({} compiled again)", compiled), current,
                             left == untried ? "" : fmt::format(", {} left that would break", left - untried),
                             untried == 0 ? "" : fmt::format(", {} left that could not be built", untried),
                             failed.empty() ? "" : fmt::format(", {} with errors", failed.size()),

@@ -46,6 +46,7 @@ struct Update {
   Diagnostics diagnostics{};  ///< These are the consumer's, and those of its moves.
   bool is_left = false;       ///< Whether it stays as it is, because its moves would or may break it.
   bool is_untried = false;    ///< Whether it is left because it could not be built.
+  bool is_compiled = false;   ///< Whether its compiled file moves with it.
 
   [[nodiscard]] bool changes_file() const;
 
@@ -64,6 +65,16 @@ struct Update {
 /// Gives the new text of each file in which something moves. It points into the consumers' files. A file that cannot
 /// be rewritten gives an error in the diagnostics of its first update.
 [[nodiscard]] std::vector<job::FileEdit> edits_of(std::vector<Update>& updates);
+
+struct Writes {
+  std::vector<job::FileEdit> edits{};
+  std::unique_ptr<kustomize::Store> store = std::make_unique<kustomize::Store>();  ///< Some edits point into this.
+};
+
+/// Gives the edits of the updates, and of the files that were compiled from them. An update that cannot be compiled
+/// again is left unless `force` is set.
+[[nodiscard]] Writes writes_of(std::vector<Update>& updates, const kustomize::BuildSettings& settings,
+                               source::Sources& sources, bool force, Diagnostics& diagnostics);
 
 /// Builds what the settings allow, and judges the rest by loading it. An update that would break a build, or may break
 /// one that could not be tried, is left unless `force` is set. Its diagnostics say why.

@@ -141,8 +141,8 @@ class Builder {
     os::Launch launch{
         .arguments = build_command(), .environment = relay.environment(), .is_offline = settings_.offline};
     if (!settings_.is_trusted) launch.environment.set("GIT_ALLOW_PROTOCOL", settings_.untrusted_protocols);
-    launch.arguments.insert(launch.arguments.end(),
-                            {"--enable-alpha-plugins", copy_ ? copy_->inside(directory) : directory});
+    if (settings_.enables_plugins) launch.arguments.emplace_back("--enable-alpha-plugins");
+    launch.arguments.push_back(copy_ ? copy_->inside(directory) : directory);
     launch.arguments.insert(launch.arguments.end(), settings_.arguments.begin(), settings_.arguments.end());
     launch.output = [&](std::string_view piece) { output += piece; };
     std::optional<os::Exit> exit = os::run(launch, os::Deadline::never());

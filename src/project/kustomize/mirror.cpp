@@ -207,8 +207,10 @@ void Mirror::link_the_rest() {
 std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(Mirror&)>& change) {
   // --enable-alpha-plugins turns helm on as well.
   const bool unpacks_charts = tree.has_charts();
-  const File& top = *tree.top().file;
-  if (!change && !unpacks_charts && !top.is_substitute && std::ranges::none_of(tree.plugins, is_declared_ours) &&
+  std::set<const File*> substitutes = {tree.top().file};
+  for (const Plugin& plugin : tree.plugins) substitutes.insert(plugin.file);
+  std::erase_if(substitutes, [](const File* file) { return !file->is_substitute; });
+  if (!change && !unpacks_charts && substitutes.empty() && std::ranges::none_of(tree.plugins, is_declared_ours) &&
       std::ranges::none_of(tree.directories, has_generated_files))
     return nullptr;
 
@@ -218,7 +220,7 @@ std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(
   for (const Directory* lister : unknown) mirror->copy(lister->path);
   TreeRewriter rewriter(tree);
   rewriter.lead_into(*mirror, tree);
-  if (top.is_substitute) mirror->put(top.path, top.stream.source->text());
+  for (const File* file : substitutes) mirror->put(file->path, file->stream.source->text());
   for (const auto& [path, text] : rewriter.changed_files()) mirror->put(path, text);
   replace_generated_files(tree, *mirror);
   if (change) change(*mirror);

@@ -182,6 +182,15 @@ const File& Store::file(const std::string& path) {
   });
 }
 
+const SourceText& Store::text(const std::string& path) {
+  const SourceText* parsed = nullptr;
+  if (Diagnostics().attempt([&] { parsed = file(path).stream.source; })) return *parsed;
+  return *other_texts_.get(path, [&] {
+    const std::string name = display_path(path);
+    return std::make_unique<SourceText>(name, file_system_->read(name, kMaxInputBytes));
+  });
+}
+
 const Directory& Store::directory(const std::string& path) {
   return *directories_.get(path, [&] {
     const std::string file_path = kustomization_file_in(path, *file_system_);

@@ -12,7 +12,7 @@ std::vector<job::FileEdit> edits_of(const Changes& changes, kustomize::Store& st
   std::vector<job::FileEdit> edits;
   for (const auto& [path, bytes] : changes) {
     std::error_code missing;
-    const SourceText* read = std::filesystem::exists(path, missing) ? store.file(path).stream.source : nullptr;
+    const SourceText* read = std::filesystem::exists(path, missing) ? &store.text(path) : nullptr;
     edits.push_back(job::edit_of(kustomize::display_path(path), read, bytes));
     edits.back().prunes = true;
   }

@@ -45,20 +45,16 @@ std::vector<std::string> ask_git(const std::string& checkout, std::initializer_l
   return fields;
 }
 
-std::string reason_in_text(std::string_view text) {
+bool is_encrypted(std::string_view text) {
   static const RE2 kCipherText(R"(ENC\[\w+,|\$ANSIBLE_VAULT;|-----BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)-----)",
                                RE2::Latin1);
-  static const RE2 kMarker(
-      R"((?m)(?:^|\s)#.*(?:\{\s*"\$\w[\w-]*"\s*:|DO NOT EDIT|@generated|)"
-      R"((?i:\$imagepolicy|\brenovate\s*:|x-release-please|\bkpt-set\s*:|\bupdatecli\b|\bdependabot\b)))",
-      RE2::Latin1);
-  if (RE2::PartialMatch({text.data(), text.size()}, kCipherText)) return "is encrypted";
-  return RE2::PartialMatch({text.data(), text.size()}, kMarker) ? "has a comment that a bot acts on" : "";
+  return RE2::PartialMatch({text.data(), text.size()}, kCipherText);
 }
 
-}  // namespace
-
-namespace {
+bool says_it_is_generated(std::string_view text) {
+  static const RE2 kGenerated(R"((?m)(?:^|\s)#.*(?:DO NOT EDIT|@generated))", RE2::Latin1);
+  return RE2::PartialMatch({text.data(), text.size()}, kGenerated);
+}
 
 fs::path top_around(const std::string& directory, kustomize::Store& store) {
   if (fs::path checkout = os::checkout_around(directory); !checkout.empty()) return checkout;
@@ -73,6 +69,18 @@ fs::path top_around(const std::string& directory, kustomize::Store& store) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> find_bot_markers(std::string_view text) {
+  static const RE2 kMarker(
+      R"((?m)(?:^|\s)(#.*(?:\{\s*"\$\w[\w-]*"\s*:|)"
+      R"((?i:\$imagepolicy|\brenovate\s*:|x-release-please|\bkpt-set\s*:|\bupdatecli\b|\bdependabot\b))))",
+      RE2::Latin1);
+  std::vector<std::size_t> offsets;
+  re2::StringPiece rest(text.data(), text.size());
+  for (re2::StringPiece comment; RE2::FindAndConsume(&rest, kMarker, &comment);)
+    offsets.push_back(static_cast<std::size_t>(comment.data() - text.data()));
+  return offsets;
+}
 
 bool is_kustomization_name(const fs::path& path) {
   return std::ranges::count(krm::kKustomizationFiles, path.filename().string()) > 0;
@@ -157,14 +165,21 @@ bool ProtectedFiles::is_private(const std::string& path) const {
   return false;
 }
 
-std::string ProtectedFiles::reason_to_keep(const std::string& path) {
+std::string ProtectedFiles::reason_not_to_copy(const std::string& path) {
   look_up({path});
   if (const std::string& reason = said_by_git_.at(path); !reason.empty()) return reason;
   if (is_private(path)) return "is private";
+  return job::identify(path) && is_encrypted(store_.file(path).stream.source->text()) ? "is encrypted" : "";
+}
+
+std::string ProtectedFiles::reason_to_keep(const std::string& path) {
+  if (std::string reason = reason_not_to_copy(path); !reason.empty()) return reason;
   std::error_code missing;
   const std::uintmax_t links = fs::hard_link_count(path, missing);
   if (missing) return "";
-  return links > 1 ? "has another name, as a hard link" : reason_in_text(store_.file(path).stream.source->text());
+  if (links > 1) return "has another name, as a hard link";
+  const std::string_view text = store_.file(path).stream.source->text();
+  return says_it_is_generated(text) || !find_bot_markers(text).empty() ? "has a comment that a bot acts on" : "";
 }
 
 }  // namespace patchset::rewrite

@@ -238,7 +238,8 @@ void FileReferences::read_file(const fs::path& file, const std::string& top) {
   if (roots.empty() || !std::ranges::all_of(roots, krm::is_patch_set)) read_script(file, top, std::move(text));
 }
 
-std::string FileReferences::other_reader(const std::string& path, const std::set<std::string>& leavers) const {
+std::string FileReferences::other_reader(const std::string& path, const std::set<std::string>& leavers,
+                                         const std::set<std::string>& ignored) const {
   const fs::path file = path;
   const std::vector<std::string> names(file.begin(), file.end());
   std::set<std::string> keys(names.begin(), names.end());
@@ -251,7 +252,7 @@ std::string FileReferences::other_reader(const std::string& path, const std::set
       if ((kind == Kind::Entry && leavers.contains(reader)) || (kind == Kind::Mention && is_kustomization_name(file)) ||
           (kind == Kind::Directory && is_beside_kustomization))
         continue;
-      if (reader != path && ends_like(globs, names)) readers.insert(reader);
+      if (reader != path && !ignored.contains(reader) && ends_like(globs, names)) readers.insert(reader);
     }
   }
   return readers.empty() ? "" : *readers.begin();

@@ -38,6 +38,10 @@ namespace fs = std::filesystem;
 
 bool is_foreign(const kustomize::Plugin& plugin) { return !plugin.is_ours() && !plugin.is_built_in(); }
 
+bool may_need_plugins(const kustomize::Tree& tree) {
+  return !tree.first_remote().empty() || !std::ranges::all_of(tree.plugins, &kustomize::Plugin::is_built_in);
+}
+
 void note_what_was_read(const kustomize::PatchSetRun& run, Prover::Original& original) {
   const engine::Plan& plan = *run.run.result.plan;
   for (const auto& [path, role] : plan.local_files) original.patch_set_files.push_back(path);
@@ -80,17 +84,18 @@ kustomize::BuildSettings Prover::settings_for(const kustomize::Tree& tree) const
   settings.job = {};
   // What a base leaves open, an overlay may settle.
   settings.is_final = graph_.is_top(tree.top().path);
-  if (tree.has_charts()) settings.arguments.insert(settings.arguments.begin(), "--enable-helm");
+  if (settings.is_trusted && tree.has_charts()) settings.arguments.insert(settings.arguments.begin(), "--enable-helm");
   return settings;
 }
 
-Prover::Original Prover::build_original(const std::string& directory) {
+Prover::Original Prover::build_original(const std::string& directory, const OnBuild& on_build) {
   Original original;
   Diagnostics diagnostics;
   diagnostics.attempt([&] {
     original.tree = kustomize::read_tree(directory, store_);
     kustomize::Build build = kustomize::build(original.tree, settings_for(original.tree), store_, sources_);
     diagnostics.append(build.diagnostics);
+    if (on_build) on_build(build);
     if (diagnostics.failed()) return;
     original.output = std::move(build.output);
     original.reads_unknown_files = std::ranges::any_of(original.tree.plugins, is_foreign);
@@ -101,11 +106,19 @@ Prover::Original Prover::build_original(const std::string& directory) {
   return original;
 }
 
-const Prover::Original& Prover::original(const std::string& directory) {
-  return originals_.get(directory, [&] { return build_original(directory); });
+const Prover::Original& Prover::original(const std::string& directory, const OnBuild& on_build) {
+  return originals_.get(directory, [&] { return build_original(directory, on_build); });
 }
 
-BuildDifference Prover::difference(const std::string& directory, const Trial& trial) {
+Diagnostic TrialBuild::in_users_terms(Diagnostic diagnostic) const {
+  std::error_code missing;
+  if (const fs::path file = fs::canonical(diagnostic.where.file, missing); !missing)
+    diagnostic.where.file = mirror.outside(file);
+  return diagnostic;
+}
+
+BuildDifference Prover::difference(const std::string& directory, const Trial& trial,
+                                   const std::function<void(const TrialBuild&)>& on_same) {
   const Original& before = original(directory);
   kustomize::Mirror mirror;
   lay_out(mirror, before, trial);
@@ -113,23 +126,25 @@ BuildDifference Prover::difference(const std::string& directory, const Trial& tr
   for (const auto& [url, local] : trial.directories_of_urls)
     settings.job.overrides.push_back(url + "=" + mirror.inside(local));
 
-  kustomize::Store store;
-  kustomize::Build after;
+  kustomize::Store store(os::disk(),
+                         trial.is_as_deployed ? kustomize::Compiled::AsWritten : kustomize::Compiled::FromSource);
+  TrialBuild done{mirror, store};
+  kustomize::Build& after = done.build;
   after.diagnostics.attempt([&] {
-    after =
-        kustomize::build(kustomize::read_tree(mirror.inside(before.tree.top().path), store), settings, store, sources_);
+    done.tree = kustomize::read_tree(mirror.inside(before.tree.top().path), store);
+    settings.enables_plugins = !trial.is_as_deployed || may_need_plugins(done.tree);
+    after = kustomize::build(done.tree, settings, store, sources_);
   });
-  if (!after.diagnostics.failed())
-    return {after.output == before.output ? "" : first_difference(before.output, after.output)};
+  if (!after.diagnostics.failed()) {
+    if (after.output != before.output) return {first_difference(before.output, after.output)};
+    if (on_same) on_same(done);
+    return {};
+  }
   const Diagnostic& fault = first_error(after.diagnostics);
   if (fault.code == Code::CannotWrite) throw Error(fault);
   BuildDifference difference{"it would fail: " + mirror.outside(message_with_resource(fault))};
-  for (Diagnostic error : after.diagnostics.all()) {
-    if (error.severity != Severity::Error) continue;
-    std::error_code missing;
-    if (const fs::path file = fs::canonical(error.where.file, missing); !missing)
-      error.where.file = mirror.outside(file);
-    difference.errors.push_back(std::move(error));
+  for (const Diagnostic& error : after.diagnostics.all()) {
+    if (error.severity == Severity::Error) difference.errors.push_back(done.in_users_terms(error));
   }
   return difference;
 }

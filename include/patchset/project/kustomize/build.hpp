@@ -30,8 +30,9 @@ struct BuildSettings {
   job::Job job{};                        ///< The flags for every PatchSet. It names no config and no input.
   std::vector<std::string> arguments{};  ///< These go to kustomize.
   bool keeps_reports = false;
-  bool offline = false;  ///< A remote input is then an error, and kustomize can open no connection.
-  bool frozen = false;   ///< An override among declared `args` is then an error.
+  bool enables_plugins = true;  ///< Without this, kustomize runs only its own, as under Flux.
+  bool offline = false;         ///< A remote input is then an error, and kustomize can open no connection.
+  bool frozen = false;          ///< An override among declared `args` is then an error.
   /// A tree that is not trusted cannot start a program or widen what a PatchSet may read, and remote bases come by
   /// `untrusted_protocols` only.
   bool is_trusted = true;

@@ -14,10 +14,11 @@ namespace patchset::kustomize {
 
 /// Gives the comment that both files start with.
 [[nodiscard]] std::string generated_head(const std::string& source);
+[[nodiscard]] bool has_generated_head(const SourceText& text);
 
 /// These take a real path, and give that of the source, which lies in the same directory and may be missing. They give
-/// an empty string for any other file, and read only a file that has such a name. A file whose head was taken off is
-/// still known while `NAME.yaml` lies beside it and holds a PatchSet. They throw nothing.
+/// an empty string for any other file, and read only a file that has such a name. A compiled file whose head was
+/// taken off is still known while `NAME.yaml` lies beside it and holds a PatchSet. They throw nothing.
 [[nodiscard]] std::string source_of_compiled(const std::string& path, const os::FileSystem& files = os::disk());
 [[nodiscard]] std::string source_of_created(const std::string& path, const os::FileSystem& files = os::disk());
 

@@ -96,16 +96,19 @@ class Store {
   [[nodiscard]] const os::FileSystem& file_system() const { return *file_system_; }
   /// Gives the absolute path with its symlinks resolved, or throws Error.
   [[nodiscard]] std::string real_path(const std::string& path) const;
-  /// Gives the kustomization file of a build's top these bytes. It must not have been read yet.
+  /// Gives the kustomization file of a build's top, or a file with plugins' configs, these bytes. It must not have been
+  /// read yet.
   void substitute(const std::string& path, std::string bytes);
 
   /// Each of these takes a real path, and throws Error for what cannot be read.
+  [[nodiscard]] const SourceText& text(const std::string& path);  ///< The file need not be YAML.
   [[nodiscard]] const File& file(const std::string& path);
   [[nodiscard]] const Directory& directory(const std::string& path);
 
  private:
   const os::FileSystem* file_system_ = &os::disk();
   Compiled compiled_ = Compiled::FromSource;
+  os::OncePerKey<std::unique_ptr<SourceText>> other_texts_;
   os::OncePerKey<std::unique_ptr<File>> files_;
   os::OncePerKey<std::unique_ptr<Directory>> directories_;
 };

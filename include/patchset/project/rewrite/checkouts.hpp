@@ -31,6 +31,9 @@ class Checkouts {
 
 [[nodiscard]] bool is_kustomization_name(const std::filesystem::path& path);
 
+/// Gives the offset of each comment that tells a bot to edit the value beside it.
+[[nodiscard]] std::vector<std::size_t> find_bot_markers(std::string_view text);
+
 /// Tells which files must stay as they are. Paths are real ones. The methods throw Error if git cannot answer.
 class ProtectedFiles {
  public:
@@ -43,6 +46,8 @@ class ProtectedFiles {
   /// Says why a file may be neither rewritten nor lifted, or a new one not be made, as in `is ignored by git`. It is
   /// empty if there is no reason.
   [[nodiscard]] std::string reason_to_keep(const std::string& path);
+  /// Gives only the reasons for which its text must not be copied into a file that is committed.
+  [[nodiscard]] std::string reason_not_to_copy(const std::string& path);
 
  private:
   [[nodiscard]] bool is_private(const std::string& path) const;

@@ -20,7 +20,9 @@ class FileReferences {
 
   /// Gives a file that names the one at `path`, by its name, its directory, a glob or a symlink, or an empty string.
   /// The entries of the `leavers` do not count. A kustomization keeps its path, so only a script that edits it counts.
-  [[nodiscard]] std::string other_reader(const std::string& path, const std::set<std::string>& leavers = {}) const;
+  /// Nothing counts that the `ignored` files say.
+  [[nodiscard]] std::string other_reader(const std::string& path, const std::set<std::string>& leavers = {},
+                                         const std::set<std::string>& ignored = {}) const;
   /// Gives a file with a Flux Kustomization in the checkout that holds `path`. It is empty if there is none.
   [[nodiscard]] std::string flux_file_around(const std::string& path) const;
   [[nodiscard]] const std::vector<FoundPatchSet>& patch_sets() const { return patch_sets_; }

@@ -6,7 +6,7 @@ metadata:
 spec:
   interval: 10m
   prune: true
-  path: ./rendered
+  path: ./prod
   targetNamespace: shop
   sourceRef:
     kind: GitRepository
