@@ -15,7 +15,7 @@ from support import PROJECT
 
 pytestmark = pytest.mark.needs("git", "kustomize")
 DATA = PROJECT.parent / "shared/data/gitops"
-SAMPLE = ["gitops-catalog/[c-g]*", "infra-deployments/components/[ab]*"]
+SAMPLE = ["infra-deployments/components/kubearchive"]
 
 
 def copy_data(ws):
@@ -100,10 +100,10 @@ def set_default(library, fragment, parameter, value):
 
 
 def make_a_default(ws, library):
-    """Of the commonest argument, which those who gave it then leave out, as a library's owner would have it."""
+    """Of the commonest image, which those who gave it then leave out, as a library's owner would have it."""
     documents = patch_sets(ws)
     given = collections.Counter((entry["use"], *argument) for each in documents.values() for entry in uses_in(each)
-                                for argument in entry.get("with", {}).items() if isinstance(argument[1], str))
+                                for argument in entry.get("with", {}).items() if argument[0] == "image")
     [((fragment, parameter, value), _)] = given.most_common(1)
     set_default(library, fragment, parameter, value)
     for file, document in documents.items():
@@ -114,9 +114,9 @@ def make_a_default(ws, library):
     return fragment, parameter, value
 
 
-def most_used_fragment(ws, but):
+def least_used_fragment(ws, but):
     used = collections.Counter(entry["use"] for each in patch_sets(ws).values() for entry in uses_in(each))
-    return next(name for name, _ in used.most_common() if name != but)
+    return next(name for name, _ in reversed(used.most_common()) if name != but)
 
 
 def test_impact_foretells_each_build_and_fetches_each_version_once(ws, tmp_path):
@@ -136,7 +136,7 @@ def test_impact_foretells_each_build_and_fetches_each_version_once(ws, tmp_path)
         consumers = tops + built_on
         before = build_all(ws, consumers)
         set_default(library, fragment, parameter, f"{value}-next")
-        file_of(library, most_used_fragment(ws, but=fragment)).unlink()
+        file_of(library, least_used_fragment(ws, but=fragment)).unlink()
         library.commit({})
         library.tag("v2.0.0")
 

@@ -6,6 +6,9 @@ from support import PROJECT
 WEB = (PROJECT / "examples/migration/before/base/web.yaml").read_text()
 SCALE = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replicas: {}\n"
 THREE = SCALE.format(3)
+# This is long enough to be worth a fragment for two overlays.
+LONG_TAIL = "  template:\n    metadata:\n      annotations:\n" + "".join(f"        a{each}: b\n" for each in range(60))
+LONG = SCALE + LONG_TAIL
 PLUGIN_HOME = {"KUSTOMIZE_PLUGIN_HOME": str(PROJECT / "fn/kustomize/plugin")}
 
 

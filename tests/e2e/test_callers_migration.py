@@ -18,13 +18,15 @@ def tree(directory):
     return {str(path.relative_to(directory)): path.read_text() for path in directory.rglob("*") if path.is_file()}
 
 
-def test_the_commands_turn_before_into_after_with_the_same_builds(ws):
-    assert follow(ws, "migration.md", "cp -r").ok().out == block("migration.md", "2 moved", "text")
-    follow(ws, "migration.md", "--share").ok()
-    assert ws.read("shop/prod/patches/patchset.yaml").endswith(block("migration.md", "use:", "yaml"))
-    assert tree(ws.dir / "shop") == tree(ws.dir / "examples/migration/after")
-    before = builds(ws, "examples/migration/before/staging", "examples/migration/before/prod")
-    assert builds(ws, "shop/staging", "shop/prod") == before
+def test_the_commands_keep_the_builds_and_share_turns_before_into_after(ws):
+    page = "lifting.md"
+    assert follow(ws, "migration.md", "cp -r").ok().out == block("migration.md", "3 moved", "text")
+    assert follow(ws, page, "cp -r").ok().out.startswith(block(page, "3 moved", "text"))
+    assert ws.read("store/prod/patches/patchset.yaml").endswith(block(page, "use:", "yaml"))
+    assert ws.read("store/prod/kustomization.yaml").endswith(block(page, "components:", "yaml"))
+    assert tree(ws.dir / "store") == tree(ws.dir / "examples/migration/after")
+    built = [builds(ws, f"{top}/staging", f"{top}/prod") for top in ("examples/migration/before", "shop", "store")]
+    assert built[0] == built[1] == built[2]
 
 
 PROD = "examples/migration/before/prod"

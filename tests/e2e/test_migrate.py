@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from migration import SCALE, WEB, builds, files, migrate, results, write_base, write_overlay
+from migration import LONG, SCALE, WEB, builds, files, migrate, results, write_base, write_overlay
 
 pytestmark = pytest.mark.needs("kustomize")
 
@@ -135,15 +135,15 @@ def test_items_that_are_commented_out_stay_with_their_list(ws):
 
 
 def test_a_patch_file_beyond_the_kustomization_is_not_copied_but_can_be_shared(ws):
-    ws.write("scale.yaml", SCALE.format(3))
     for name in "ab":
-        ws.write(f"{name}/kustomization.yaml", "resources: [../base]\npatches:\n- path: ../scale.yaml\n")
+        ws.write(f"{name}.yaml", LONG.format(3))
+        ws.write(f"{name}/kustomization.yaml", f"resources: [../base]\npatches:\n- path: ../{name}.yaml\n")
     unrestricted = ("--", "--load-restrictor", "LoadRestrictionsNone")
     before, built = files(ws), builds(ws, "a", "b", flags=unrestricted[1:])
     found = results(ws.patchset("migrate", ".", "-o", "json", *unrestricted))
-    assert "could not read the patch scale.yaml" in found["a"] and files(ws) == before
+    assert "could not read the patch a.yaml" in found["a"] and files(ws) == before
     ws.patchset("migrate", ".", "--share", "platform", *unrestricted).ok()
-    assert "scale.yaml" not in files(ws) and builds(ws, "a", "b") == built
+    assert "a.yaml" not in files(ws) and builds(ws, "a", "b") == built
 
 
 def test_openapi_becomes_schemas(ws):

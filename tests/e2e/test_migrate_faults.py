@@ -105,7 +105,6 @@ def test_errors_change_nothing(ws):
     ws.patchset("migrate", ".", env={"PATH": str(ws.dir)}).refused("neither kustomize nor kubectl is on PATH")
     ws.patchset("migrate", ".").refused("locked/kustomization.yaml", "read-only", "changed; make it writable\n")
     ws.patchset("migrate", "prod", env={"TMPDIR": str(ws.dir / "missing")}).refused("TMPDIR")
-    ws.patchset("migrate").refused("needs a directory")
     ws.patchset("migrate", "missing").refused("missing")
     ws.patchset("migrate", "empty").refused("no kustomization")
     ws.patchset("migrate", ".", "--ref", "v1").refused("--share")

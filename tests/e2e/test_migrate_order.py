@@ -98,11 +98,10 @@ def test_both_deprecated_fields_move_each_to_its_side(ws):
     assert yaml.safe_load(ws.read("prod/patchset.yaml"))["patches"] == [NAMESPACE]
 
 
-def test_entries_of_both_sides_are_shared_and_guarded(ws):
-    for name in "ab":
-        write_prod(ws, name, namespace="shop", patches=[REPLICAS], patchesJson6902=[NAMESPACE])
-    migrate(ws, "a", "b", flags=("--share", "platform", "--via", "exec"), build_flags=["--enable-exec"])
-    assert "use: " in ws.read("a/patchset.yaml") and "use: " in ws.read("a/patches/patchset.yaml")
+def test_entries_of_both_sides_are_guarded(ws):
+    write_prod(ws, "a", namespace="shop", patches=[REPLICAS], patchesJson6902=[NAMESPACE])
+    migrate(ws, "a", flags=("--via", "exec"), build_flags=["--enable-exec"])
+    assert {"a/patchset.yaml", "a/patches/patchset.yaml"} <= files(ws).keys()
     assert "patchset did not run" in ws.run("kustomize", "build", "--enable-alpha-plugins", "a").err
 
 
@@ -152,15 +151,14 @@ WORKLOADS = {
 }
 
 
-@pytest.mark.parametrize("flags", [(), ("--share", "platform")])
 @pytest.mark.parametrize("option", WORKLOADS)
-def test_an_entry_gets_the_option_that_keeps_its_result(ws, option, flags):
+def test_an_entry_gets_the_option_that_keeps_its_result(ws, option):
     resource, patch, value = WORKLOADS[option]
     ws.write("base/web.yaml", resource)
     for name in "ab":
         write_prod(ws, name, patches=[{"path": "pod.yaml"}, {**PAUSED, "target": {"name": "web"}}])
         ws.write(f"{name}/pod.yaml", patch)
-    assert f"patches[0] gets the option `{option}" in migrate(ws, "a", "b", flags=flags).err
+    assert f"patches[0] gets the option `{option}" in migrate(ws, "a", "b").err
     assert yaml.safe_load(ws.read("a/patches/patchset.yaml"))["patches"][0]["options"] == {option: value}
 
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 import yaml
 
-from migration import SCALE, THREE, builds, files, migrate, results, write_base, write_overlay
+from migration import LONG, builds, files, migrate, results, write_base, write_overlay
 from support import BINARY
 
 pytestmark = [pytest.mark.needs("kustomize"), pytest.mark.needs("git")]
@@ -22,7 +22,7 @@ FRAGMENT = ("apiVersion: patchset.dev/v1\nkind: Fragment\nmetadata: {{name: {}}}
 def overlays(ws):
     write_base(ws)
     for count, name in enumerate(["prod", "test", "dev"], start=2):
-        write_overlay(ws, name, patch=SCALE.format(count))
+        write_overlay(ws, name, patch=LONG.format(count))
     ws.run("git", "init", "-q").ok()
 
 
@@ -70,7 +70,7 @@ def test_a_protected_patch_file_is_not_lifted(ws, reason):
     ("deploy.sh", "patchset -p prod/more/ -f -\n"),
     ("ci.yml", 'run: yq -i . "${{matrix.stage}}/more/big one.yaml"\n')])
 def test_a_patch_file_with_another_reader_is_not_lifted(ws, reader, text):
-    ws.write("prod/more/big one.yaml", THREE)
+    ws.write("prod/more/big one.yaml", LONG.format(3))
     ws.write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: more/big one.yaml}]\n")
     ws.write(reader, text)
     assert_not_lifted(ws, f"is named by {reader}", "prod/more/big one.yaml")
@@ -123,7 +123,7 @@ def test_no_overlays_own_value_enters_the_library(ws):
     for name, host in {"prod": "usual.example", "test": "usual.example", "dev": "rare.example"}.items():
         own = json.dumps([{"op": "add", "path": f"/spec/{name}", "value": "mine"}])
         twice = [{"target": {"kind": "Service"}, "patch": own} for _ in range(2)]
-        ws.write(f"{name}/scale.yaml", SCALE.format(len(name)) + f"  template: {{spec: {{hostname: {host}}}}}\n")
+        ws.write(f"{name}/scale.yaml", LONG.format(len(name)) + f"    spec: {{hostname: {host}}}\n")
         ws.write(f"{name}/kustomization.yaml",
                  yaml.safe_dump({"resources": ["../base"], "patches": [{"path": "scale.yaml"}, *twice]}))
     migrate(ws, "prod", "test", "dev", flags=SHARE)
@@ -145,16 +145,28 @@ SECRET_ENTRIES = [
         [("args", []), ("args/-", "--password"), ("args/-", "hunter2")]])]
 
 
-@pytest.mark.parametrize("entry", SECRET_ENTRIES)
-def test_a_secret_patch_is_neither_shared_nor_shown_however_it_is_spelt(ws, entry):
+def write_long_copies(ws, entry):
+    twice = [{**entry, "patch": entry["patch"] + "\n# Long." * 20}] * 2
     for name in ("prod", "test"):
         ws.write(f"{name}/db.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {a: b}}\n")
+        patches = json.loads(json.dumps([{"path": "scale.yaml"}, *twice]))
         ws.write(f"{name}/kustomization.yaml",
-                 yaml.safe_dump({"resources": ["../base", "db.yaml"], "patches": [entry, {"path": "scale.yaml"}]}))
+                 yaml.safe_dump({"resources": ["../base", "db.yaml"], "patches": patches}, width=10))
+
+
+def test_a_patch_like_those_is_shared_if_it_holds_no_secret(ws):
+    write_long_copies(ws, {"target": {"kind": "Service"}, "patch": "- {op: add, path: /spec/type, value: NodePort}"})
+    migrate(ws, "prod", flags=SHARE)
+    assert "NodePort" in library_text(ws)
+
+
+@pytest.mark.parametrize("entry", SECRET_ENTRIES)
+def test_a_secret_patch_is_neither_shared_nor_shown_however_it_is_spelt(ws, entry):
+    write_long_copies(ws, entry)
     shown = ws.patchset("migrate", ".", *SHARE, "--check").out
     assert "b/prod/patches/patchset.yaml" in shown and "hunter2" not in shown
     migrate(ws, "prod", flags=SHARE)
-    assert "hunter2" in ws.read("prod/patches/patchset.yaml") and "hunter2" not in library_text(ws)
+    assert "hunter2" in ws.read("prod/kustomization.yaml") and "hunter2" not in library_text(ws)
 
 
 @pytest.mark.parametrize("generator", [
@@ -170,15 +182,16 @@ def write_library_with_a_user(ws):
     ws.write("platform/library.yaml", "apiVersion: patchset.dev/v1\nkind: Library\nmetadata: {name: platform}\n"
              "fragments: [{path: pause.yaml}]\n")
     ws.write("platform/pause.yaml", FRAGMENT.format("pause"))
-    ws.write("other/own.yaml", FRAGMENT.format("set-web-replicas"))
+    ws.write("other/own.yaml", FRAGMENT.format("scale"))
     ws.write("other/kustomization.yaml", "resources: [../base]\ntransformers: [set.yaml]\n")
     ws.write("other/set.yaml", PATCH_SET + "repositories: [{name: p, directory: ../platform}]\n"
-             "fragments: [{repository: p}, {path: own.yaml}]\npatches: [{use: set-web-replicas}]\n")
+             "fragments: [{repository: p}, {path: own.yaml}]\npatches: [{use: scale}]\n")
 
 
 def test_the_librarys_other_users_keep_their_own_fragments(ws):
     write_library_with_a_user(ws)
     assert "3 moved" in migrate(ws, "other", "prod", flags=SHARE).out
+    assert "use: web-scale" in ws.read("prod/patches/patchset.yaml")
 
 
 @pytest.mark.needs("strace")

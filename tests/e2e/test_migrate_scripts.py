@@ -1,7 +1,7 @@
 """What the scripts and other files of a repository keep `patchset migrate` from changing, and what they do not."""
 import pytest
 
-from migration import files, migrate, results, write_base, write_overlay
+from migration import LONG, files, migrate, results, write_base, write_overlay
 
 pytestmark = pytest.mark.needs("kustomize")
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.needs("kustomize")
 def overlays(ws):
     write_base(ws)
     for name in ("prod", "test"):
-        write_overlay(ws, name)
+        write_overlay(ws, name, patch=LONG.format(3))
 
 
 @pytest.mark.parametrize(("reader", "text"), [

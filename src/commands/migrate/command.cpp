@@ -10,11 +10,15 @@
 #include "patchset/commands/common/command.hpp"
 #include "patchset/commands/common/edit_diff.hpp"
 #include "patchset/commands/common/runs.hpp"
+#include "patchset/commands/report/columns.hpp"
 #include "patchset/commands/report/values.hpp"
 #include "patchset/core/source/revision.hpp"
+#include "plan_file.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
+
+constexpr const char* kNothingToShare = "No fragment would make these kustomizations shorter.\n";
 
 /// Gives the path from the working directory, so that it does not depend on where the checkout lies.
 std::string relative_name(const std::string& path) {
@@ -26,7 +30,8 @@ std::string what_to_install(const Settings& settings) {
   switch (settings.route) {
     case Route::Plugin: return "install the plugin once:\n  patchset install-plugin\n";
     case Route::Exec: return "put `patchset` on PATH.\n";
-    case Route::Container: break;
+    case Route::Container:
+    case Route::Compiled: break;
   }
   return fmt::format("have Docker and the image {}.\n", kImage);
 }
@@ -49,23 +54,33 @@ std::string next_steps(const Migration& migration, const Settings& settings) {
                                  settings.url, settings.ref.empty() ? "" : " at " + settings.ref)) +
            "\n";
   }
-  return text + fmt::format("Wherever these are built, as in CI and Argo CD, {}Then build with:\n  {}\n",
-                            what_to_install(settings), plain_build_command(migration, settings));
+  if (migration.route == Route::Compiled) {
+    return text +
+           "The PatchSets are compiled, so every build works as before, with no plugin.\n"
+           "After you edit one, or the library, run:\n  patchset compile\n";
+  }
+  return text + fmt::format(
+                    "Wherever these are built, as in CI and Argo CD, {}Then build with:\n  {}\n"
+                    "Where no plugin may run, `patchset compile` does without one.\n",
+                    what_to_install(settings), plain_build_command(migration, settings));
 }
 
-std::string new_fragments(const Migration& migration, const Settings& settings) {
+std::string fragments_as_text(const Migration& migration, const os::Palette& paint) {
   if (migration.fragments.empty()) return "";
-  std::string text = printable("New in " + settings.library + ":") + "\n";
-  for (const NewFragment& each : migration.fragments)
-    text += fmt::format("  {}, for {} patches in {}\n", each.name, each.occurrences,
-                        number_of(each.users, "kustomization"));
-  return text + "\n";
+  std::vector<Row> rows;
+  for (const UsedFragment& each : migration.fragments) {
+    rows.push_back({{each.is_new ? "new" : "known", os::Colour::Green},
+                    {each.name},
+                    {number_of(each.users, "user")},
+                    {fmt::format("saves {} lines", each.saves)}});
+  }
+  return in_columns(rows, "", paint) + "\n";
 }
 
 /// Says what was moved and left, and then what to install and how to build.
 std::string migration_as_text(const Migration& migration, const Settings& settings, const os::Palette& paint) {
   if (migration.outcomes.empty())
-    return settings.library.empty() ? "No kustomization has patches to move.\n" : "No kustomization repeats a patch.\n";
+    return settings.library.empty() ? "No kustomization has patches to move.\n" : kNothingToShare;
   std::string text;
   for (const Outcome& each : migration.outcomes) {
     const std::string path = printable(relative_name(each.path));
@@ -74,7 +89,7 @@ std::string migration_as_text(const Migration& migration, const Settings& settin
                           : fmt::format("{}   {}\n", paint(os::Colour::Yellow, "left"), path);
   }
   const std::size_t moved = std::ranges::count_if(migration.outcomes, &Outcome::is_moved);
-  text += fmt::format("\n{}{} moved, {} left.", new_fragments(migration, settings), moved,
+  text += fmt::format("\n{}{} moved, {} left.", fragments_as_text(migration, paint), moved,
                       migration.outcomes.size() - moved);
   if (migration.edits.empty()) return text + " No file was changed.\n";
   return text + " Every build is the same as before, byte for byte.\n\n" + next_steps(migration, settings);
@@ -88,7 +103,11 @@ std::string migration_as_json(const Migration& migration) {
                     {"result", each.is_moved ? "moved" : "left"},
                     {"reason", each.is_moved ? "" : each.reason}});
   }
-  return json_text({{"kustomizations", rows}});
+  Json report = {{"kustomizations", rows}};
+  for (const UsedFragment& each : migration.fragments)
+    report["fragments"].push_back(
+        {{"name", each.name}, {"new", each.is_new}, {"users", each.users}, {"saves", each.saves}});
+  return json_text(report);
 }
 
 struct MigrateFlags {
@@ -98,6 +117,8 @@ struct MigrateFlags {
   std::string library{};
   std::string url{};
   std::string ref{};
+  std::string plan{};
+  std::string from_plan{};
   std::string output = "text";
 };
 
@@ -109,6 +130,11 @@ struct MigrationAndStore {
 void check_library_flags(const MigrateFlags& flags) {
   if (flags.library.empty() && !(flags.url.empty() && flags.ref.empty()))
     throw Error(Code::Usage, {}, "--url and --ref say where a library will be", "name its directory with --share");
+  if (flags.library.empty() && !(flags.plan.empty() && flags.from_plan.empty()))
+    throw Error(Code::Usage, {}, "a plan is for a library", "name its directory with --share");
+  if (!flags.plan.empty() && (flags.check || !flags.from_plan.empty()))
+    throw Error(Code::Usage, {}, "--plan goes with neither --check nor --from-plan",
+                "write the plan, edit it, and then give it to --from-plan");
   if (flags.url.empty() && !flags.ref.empty())
     throw Error(Code::Usage, {}, "--ref needs --url", "without either, consumers read the library's directory");
   if (!flags.library.empty() && flags.url.empty() && flags.via == "container")
@@ -122,19 +148,39 @@ void check_library_flags(const MigrateFlags& flags) {
 }
 
 Settings migration_settings(const Arguments& arguments, const MigrateFlags& flags) {
-  if (flags.directories.empty())
-    throw Error(Code::Usage, {}, "migrate needs a directory", "name your overlays, as in `patchset migrate .`");
   check_library_flags(flags);
-  return {.directories = flags.directories,
+  return {.directories = flags.directories.empty() ? std::vector<std::string>{"."} : flags.directories,
           .route = flags.via == "exec"        ? Route::Exec
                    : flags.via == "container" ? Route::Container
+                   : flags.via == "compiled"  ? Route::Compiled
                                               : Route::Plugin,
           .is_route_chosen = !flags.via.empty(),
           .library = flags.library,
           .url = flags.url,
           .ref = flags.ref,
+          .plan_to_follow = flags.from_plan,
+          .excludes = arguments.job.input.excludes,
           .build = build_settings(arguments),
           .progress = os::show_progress};
+}
+
+/// Gives what the file of `--plan` holds, or null if it is new. Throws Error if that is anything but a plan.
+const SourceText* old_plan(const std::string& path, kustomize::Store& store) {
+  if (std::error_code missing; !std::filesystem::exists(path, missing)) return nullptr;
+  const kustomize::File* file = nullptr;
+  Diagnostics().attempt([&] { file = &store.file(store.real_path(path)); });
+  if (file == nullptr || !is_plan(*file))
+    throw Error(Code::AlreadyExists, {.file = path}, "this is there already, and is no plan",
+                "give --plan another name");
+  return file->stream.source;
+}
+
+std::string plan_as_text(const Migration& migration, const std::string& path, const os::Palette& paint) {
+  if (migration.fragments.empty()) return kNothingToShare;
+  return fragments_as_text(migration, paint) +
+         printable(fmt::format("Only {0} was written. Rename and delete there, and then run this with --from-plan {0}.",
+                               shell_word(path))) +
+         "\n";
 }
 
 void run_migrate(const Request& request, Response& response, const MigrateFlags& flags) {
@@ -142,7 +188,9 @@ void run_migrate(const Request& request, Response& response, const MigrateFlags&
   const auto made = std::make_shared<MigrationAndStore>();
   response.memory = made;
   const Settings settings = migration_settings(arguments, flags);
-  const Migration& migration = made->migration = migrate(settings, made->store, request.sources, response.diagnostics);
+  const SourceText* replaced_plan = flags.plan.empty() ? nullptr : old_plan(flags.plan, made->store);
+  Migration& migration = made->migration = migrate(settings, made->store, request.sources, response.diagnostics);
+  if (!flags.plan.empty()) migration.edits = {job::edit_of(flags.plan, replaced_plan, migration.plan)};
   if (arguments.job.strict) response.diagnostics.promote_warnings();
   if (response.diagnostics.failed()) return;
   for (const job::FileEdit& edit : migration.edits) response.files_in_use.paths.push_back(edit.file.real_path);
@@ -150,6 +198,7 @@ void run_migrate(const Request& request, Response& response, const MigrateFlags&
   response.differs =
       !std::ranges::all_of(migration.outcomes, &Outcome::is_moved) || (flags.check && !migration.edits.empty());
   response.output = flags.output == "json" ? migration_as_json(migration)
+                    : !flags.plan.empty()  ? plan_as_text(migration, flags.plan, request.palette)
                     : flags.check          ? diff_of_edits(migration.edits, request.palette)
                                            : migration_as_text(migration, settings, request.palette);
 }
@@ -167,15 +216,18 @@ Command migrate_command() {
           .flags = {checkouts_flag(flags->directories),
                     {"--via",
                      &flags->via,
-                     "Declare each as a plugin (default), exec or container",
+                     "Declare each as a plugin (default), exec or container, or have it compiled",
                      "ROUTE",
-                     {"plugin", "exec", "container"}},
+                     {"plugin", "exec", "container", "compiled"}},
                     {"--check", &flags->check, "Write nothing, and print the diff"},
                     {"--share", &flags->library, "Lift repeated patches into this library", "LIBRARY"},
                     {"--url", &flags->url, "Where consumers will fetch that library from", "URL"},
                     {"--ref", &flags->ref, "The version of it that they will use", "REF"},
+                    {"--plan", &flags->plan, "Write only the proposed fragments, into this file", "FILE"},
+                    {"--from-plan", &flags->from_plan, "Carry out what is left in such a file", "FILE"},
                     text_or_json_flag(flags->output)},
           .operand = Operand::Arguments,
+          .takes_excludes = true,
           .runs_kustomize = true,
           .run = with_flags(flags, migrate::run_migrate)};
 }

@@ -18,31 +18,27 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
   return std::ranges::find(words, word) != words.end();
 }
 
-bool is_index(const std::string& token) { return token.find_first_not_of("-0123456789") == std::string::npos; }
-
 /// Such a key only leads to what a patch is about.
 bool is_scaffolding(std::string_view key) {
   return is_among(key,
                   {"spec", "template", "jobTemplate", "metadata", "containers", "initContainers", "data", "valueFrom"});
 }
 
-Effect effect_at(std::string verb, const Keys& trail) {
-  constexpr std::size_t kLongestTopic = 28;
-  const Keys keys = telling_keys(trail);
-  std::string topic = topic_of(keys);
-  if (topic.size() > kLongestTopic) topic = keys.back();
-  if (keys.size() > 1 && is_among(keys[1], {"labels", "annotations"}))
-    topic = keys[0] + " " + keys[1].substr(0, keys[1].size() - 1);
-  return {std::move(verb), topic, dotted(trail)};
-}
-
-/// Several requests and limits are one topic.
-void join_resources(std::vector<Effect>& effects) {
-  const auto is_resource = [](const Effect& each) { return each.field.find(".resources.") != std::string::npos; };
-  if (std::ranges::count_if(effects, is_resource) < 2) return;
-  for (Effect& each : effects) {
-    if (is_resource(each)) each.topic = "resources";
+/// Labels, annotations, variables and a container's resources are each one topic, whichever of them are set.
+Effect effect_at(std::string verb, Keys trail) {
+  std::erase_if(trail, is_placeholder);
+  const auto group = std::ranges::find_if(trail, [](const std::string& key) {
+    return is_among(key, {"labels", "annotations", "env", "resources", "securityContext", "affinity", "ports",
+                          "tolerations", "volumes", "volumeMounts"});
+  });
+  if (group != trail.end()) {
+    const bool has_detail =
+        group + 1 != trail.end() && is_among(*group, {"labels", "annotations", "env"}) && !is_index(group[1]);
+    return {verb == "set" || group + 1 == trail.end() ? std::move(verb) : "change", *group,
+            has_detail ? group[1].substr(group[1].rfind('/') + 1) : ""};
   }
+  const Keys keys = telling_keys(trail);
+  return {std::move(verb), keys.empty() ? "" : keys_needed(keys) == 1 ? keys[0] : keys[1] + "." + keys[0]};
 }
 
 Effect effect_of_operation(const Node& operation) {
@@ -87,14 +83,10 @@ std::vector<Effect> effects_of_patch(const Node& patch) {
   yaml::Arena arena;
   if (patch.is_map()) add_merge_effects(without_identity(patch, arena), {}, false, effects);
   for (const Node& operation : patch.items()) effects.push_back(effect_of_operation(operation));
-  join_resources(effects);
   return effects;
 }
 
 using Phrases = std::vector<std::string>;
-
-constexpr std::size_t kMostListed = 5;
-constexpr std::size_t kLongestField = 48;
 
 /// Keeps phrases under their headings, each in the order in which it came.
 class Groups {
@@ -112,11 +104,7 @@ class Groups {
   std::vector<Group> all_;
 };
 
-std::string in_prose(Phrases phrases) {
-  if (phrases.size() > kMostListed + 1) {
-    phrases[kMostListed] = fmt::format("{} more", phrases.size() - kMostListed);
-    phrases.resize(kMostListed + 1);
-  }
+std::string in_prose(const Phrases& phrases) {
   if (phrases.size() == 1) return phrases.front();
   return fmt::format("{} and {}", fmt::join(phrases.begin(), phrases.end() - 1, ", "), phrases.back());
 }
@@ -127,8 +115,8 @@ std::string resources_in_prose(const std::vector<Effect>& effects) {
   Phrases phrases;
   for (const auto& [kind, list] : names) {
     if (std::ranges::count(list, "") > 0) {
-      phrases.push_back((std::string_view("AEIOU").find(kind[0]) != std::string_view::npos ? "an " : "a ") + kind);
-    } else if (list.size() > 2) {
+      phrases.push_back("each " + kind + " that it selects");
+    } else if (effects.size() > 2 && std::distance(names.begin(), names.end()) > 1) {
       phrases.push_back(number_of(list.size(), kind));
     } else {
       phrases.push_back(fmt::format("the {} {}", list.size() > 1 ? plural_of(kind) : kind, in_prose(list)));
@@ -137,75 +125,29 @@ std::string resources_in_prose(const std::vector<Effect>& effects) {
   return in_prose(phrases);
 }
 
-/// Gives words such as "sets replicas and env, and removes affinity, in".
-std::string predicate_of(const std::vector<Effect>& effects, bool is_alone) {
-  Groups by_verb;
-  for (const Effect& each : effects) {
-    const bool shows_field = is_alone && effects.size() <= 2 && each.field.size() <= kLongestField;
-    by_verb.add(each.verb, shows_field ? each.field : each.topic);
-  }
-  Phrases phrases;
-  for (const auto& [verb, topics] : by_verb)
-    phrases.push_back(plural_of(verb) + (topics.front().empty() ? "" : " " + in_prose(topics)));
-  if (effects.back().topic.empty()) return in_prose(phrases);
-  return fmt::format("{}{} in", fmt::join(phrases, ", and "), phrases.size() > 1 ? "," : "");
+/// Gives words such as "sets replicas and env in", or "deletes".
+std::string predicate_of(const std::vector<Effect>& effects) {
+  if (std::ranges::count(effects, "delete", &Effect::verb) > 0) return "deletes";
+  Groups topics;
+  for (const Effect& each : effects) topics.add("", each.topic.empty() ? "the name" : each.topic);
+  const std::string& verb = effects.front().verb;
+  if (std::ranges::count(effects, verb, &Effect::verb) < std::ssize(effects))
+    return "changes " + in_prose(topics.begin()->second) + " in";
+  return plural_of(verb) + (effects.front().topic.empty() ? "" : " " + in_prose(topics.begin()->second) + " in");
 }
-
-/// Says once what is done alike to several resources.
-class Narrator {
- public:
-  void add_effects(std::vector<Effect> effects, bool is_alone) {
-    for (auto start = effects.begin(), end = start; start != effects.end(); start = end) {
-      end = std::stable_partition(start, effects.end(), [first = *start](const Effect& each) {
-        return each.kind == first.kind && each.name == first.name;
-      });
-      add(predicate_of({start, end}, is_alone), *start);
-    }
-  }
-
-  void add(const std::string& predicate, const Effect& subject) {
-    predicates_.add(predicate, "");
-    subjects_[predicate].push_back(subject);
-  }
-  void add_combination(const std::string& name) { combinations_.push_back(name); }
-
-  [[nodiscard]] std::string text() const {
-    Phrases sentences;
-    if (!combinations_.empty()) sentences.push_back("Applies " + in_prose(combinations_) + ".");
-    for (const auto& [predicate, unused] : predicates_) {
-      std::string& sentence =
-          sentences.emplace_back(fmt::format("{} {}.", predicate, resources_in_prose(subjects_.at(predicate))));
-      sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
-    }
-    return fmt::format("{}", fmt::join(sentences, " "));
-  }
-
- private:
-  Groups predicates_;
-  std::map<std::string, std::vector<Effect>> subjects_;
-  Phrases combinations_;
-};
 
 }  // namespace
 
-std::vector<Effect> effects_of(const Draft& draft, std::size_t member) {
-  const Target target = draft.common_target(member);
-  const PatchOccurrence& occurrence = draft.first(member);
+std::vector<Effect> effects_of(const Draft& draft) {
   std::vector<Effect> effects;
-  for (const Node& patch : occurrence.documents) {
-    for (Effect effect : effects_of_patch(patch)) {
-      effect.kind = occurrence.target.empty() ? std::string(patch["kind"].text()) : literal_of(target, "kind");
-      effect.name =
-          occurrence.target.empty() ? std::string(patch["metadata"]["name"].text()) : literal_of(target, "name");
-      const auto says_the_same = [&](const Effect& other) {
-        return std::tie(other.verb, other.topic, other.kind, other.name) ==
-               std::tie(effect.verb, effect.topic, effect.kind, effect.name);
-      };
-      const auto twin = std::ranges::find_if(effects, says_the_same);
-      if (twin == effects.end()) {
-        effects.push_back(std::move(effect));
-      } else {
-        twin->field = twin->topic;
+  for (const Member& member : draft.members) {
+    for (const Node& patch : member.patches) {
+      for (Effect effect : effects_of_patch(patch)) {
+        effect.kind = member.target ? literal_of(*member.target, "kind") : std::string(patch["kind"].text());
+        effect.name =
+            member.target ? literal_of(*member.target, "name") : std::string(patch["metadata"]["name"].text());
+        if (is_placeholder(effect.name)) effect.name.clear();
+        if (std::ranges::count(effects, effect) == 0) effects.push_back(std::move(effect));
       }
     }
   }
@@ -229,34 +171,31 @@ std::vector<std::string> telling_keys(const std::vector<std::string>& trail) {
 
 std::size_t keys_needed(std::span<const std::string> keys) {
   if (keys.size() < 2) return keys.size();
-  const bool is_vague = is_among(keys[0], {"name", "key", "enabled", "type", "path", "url", "size", "id", "mode"});
+  const bool is_vague =
+      is_among(keys[0], {"name", "key", "enabled", "type", "path", "url", "size", "id", "mode", "configMap", "secret"});
   return is_vague || is_among(keys[1], {"limits", "requests"}) ? 2 : 1;
 }
 
-std::string topic_of(std::span<const std::string> keys) {
-  return keys.empty() ? "" : keys_needed(keys) == 1 ? keys[0] : keys[1] + " " + keys[0];
-}
-
-std::string dotted(const std::vector<std::string>& trail) {
-  std::string text;
-  for (const std::string& key : trail) text += is_index(key) ? "[" + key + "]" : (text.empty() ? "" : ".") + key;
-  return text;
-}
-
 std::string describe(const Draft& draft) {
-  Narrator narrator;
-  std::vector<Effect> effects = draft.parts.empty() ? effects_of(draft, 0) : std::vector<Effect>();
-  std::size_t member = 0;
-  for (const Draft* part : draft.parts) {
-    if (part->parts.empty()) {
-      std::ranges::copy(effects_of(draft, member), std::back_inserter(effects));
-    } else {
-      narrator.add_combination(part->name);
-    }
-    member += part->size();
+  constexpr std::size_t kLongestDescription = 180;
+  std::vector<Effect> effects = effects_of(draft);
+  // What is done alike to several resources is said once.
+  std::vector<std::pair<std::string, std::vector<Effect>>> subjects;
+  for (auto start = effects.begin(), end = start; start != effects.end(); start = end) {
+    end = std::stable_partition(start, effects.end(), [first = *start](const Effect& each) {
+      return each.kind == first.kind && each.name == first.name;
+    });
+    const std::string predicate = predicate_of({start, end});
+    if (subjects.empty() || subjects.back().first != predicate) subjects.emplace_back().first = predicate;
+    subjects.back().second.push_back(*start);
   }
-  narrator.add_effects(std::move(effects), draft.parts.empty());
-  return narrator.text();
+  Phrases sentences;
+  for (const auto& [predicate, resources] : subjects) {
+    std::string& sentence = sentences.emplace_back(fmt::format("{} {}.", predicate, resources_in_prose(resources)));
+    sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
+  }
+  const std::string text = fmt::format("{}", fmt::join(sentences, " "));
+  return text.size() <= kLongestDescription ? text : "";
 }
 
 }  // namespace patchset::commands::migrate

@@ -3,26 +3,21 @@
 #include <algorithm>
 #include <iterator>
 
-#include "draft.hpp"
 #include "names.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/project/job/files.hpp"
-#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
 
-/// This is what the directories of a fragment's users say about it. A field is empty if they have none in common.
-struct CommonDirectory {
-  std::string subject{};  ///< This is the innermost directory that all lie in, such as `shop`.
-  std::string stage{};    ///< This is `production` also for `eu-production` and `production-west`.
-};
+using Words = std::vector<std::string>;
 
-using Names = std::vector<std::string>;
+constexpr std::size_t kLongestName = 63;
 
 bool is_layout_word(const std::string& name) {
   static const std::set<std::string> kWords = {".",          "apps",     "base",     "bases",     "clusters",
                                                "components", "envs",     "instance", "kustomize", "operator",
-                                               "overlay",    "overlays", "patches",  "rings"};
+                                               "overlay",    "overlays", "patches"};
   return kWords.contains(name);
 }
 
@@ -31,82 +26,6 @@ bool is_stage(const std::string& name) {
                                                "qa",  "stage",       "staging", "test"};
   return kWords.contains(name);
 }
-
-Names directories_above(const UseSite& site, std::span<const std::string> tops) {
-  for (const std::string& top : tops) {
-    if (const auto below = job::path_below(top, site.front()->list_file->directory->path))
-      return {below->begin(), below->end()};
-  }
-  return {};
-}
-
-/// Gives the last name that all the lists have, or an empty one.
-std::string last_in_all(const std::vector<Names>& lists) {
-  Names common = lists.front();
-  for (const Names& list : lists)
-    std::erase_if(common, [&](const std::string& name) { return std::ranges::count(list, name) == 0; });
-  return common.empty() ? "" : common.back();
-}
-
-/// `tops` are the directories that are being migrated, whose own names say nothing.
-CommonDirectory common_directory_of(const Draft& draft, std::span<const std::string> tops) {
-  std::vector<Names> subjects;
-  std::vector<Names> stages;
-  for (const UseSite& each : draft.sites) {
-    subjects.emplace_back();
-    stages.emplace_back();
-    for (const std::string& directory : directories_above(each, tops)) {
-      if (!is_layout_word(directory) && !is_stage(directory)) subjects.back().push_back(directory);
-      std::ranges::copy_if(words_of(directory), std::back_inserter(stages.back()), is_stage);
-    }
-  }
-  return {last_in_all(subjects), last_in_all(stages)};
-}
-
-using Trail = std::vector<std::string>;
-
-/// Gives the way to each value, and to each map and list above one.
-std::vector<Trail> trails_of(const Draft& draft) {
-  std::vector<Trail> trails;
-  for (const PatchOccurrence* occurrence : draft.sites.front()) {
-    for (const Value& value : occurrence->values) {
-      for (auto end = value.trail.begin(); end != value.trail.end();) trails.emplace_back(value.trail.begin(), ++end);
-    }
-  }
-  return trails;
-}
-
-std::string topic_only_in(const Draft& draft, const Draft& other) {
-  std::set<std::string> others;
-  for (const Trail& trail : trails_of(other)) others.insert(topic_of(telling_keys(trail)));
-  for (const Trail& trail : trails_of(draft)) {
-    if (std::string topic = topic_of(telling_keys(trail)); !others.contains(topic)) return topic;
-  }
-  return "";
-}
-
-/// Names a field that only one of the two sets, as in `with affinity` or `without affinity`, or gives an empty string.
-std::string contrast(const Draft& draft, const Draft& namesake) {
-  if (const std::string own = topic_only_in(draft, namesake); !own.empty()) return "with " + own;
-  const std::string missing = topic_only_in(namesake, draft);
-  return missing.empty() ? "" : "without " + missing;
-}
-
-/// Gives the `op` of all the draft's operations. It is empty if they differ, or if the draft has a merge patch.
-std::string sole_operation(const Draft& draft) {
-  std::set<std::string> operations;
-  for (const PatchOccurrence* occurrence : draft.sites.front()) {
-    if (occurrence->documents.front().is_map()) return "";
-    for (const yaml::Node& operation : occurrence->documents.front().items())
-      operations.emplace(operation["op"].text());
-  }
-  return operations.size() == 1 ? *operations.begin() : "";
-}
-
-namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
-
-constexpr std::size_t kLongestName = 63;
 
 /// Joins the words in kebab case. A phrase does not repeat what the name has or ends in, so `database-secret` and
 /// `secretStore` give `database-secret-store`.
@@ -143,18 +62,41 @@ std::string common_start(const Words& names) {
   return fmt::format("{}", fmt::join(start, "-"));
 }
 
-/// Gives what people called the file, if most copies agree.
-std::string file_name_of(const Draft& draft) {
+/// Gives the words that more than two thirds of the lists have, in the order of the first list that has most of them.
+Words agreed_words(const std::vector<Words>& lists) {
   std::map<std::string, std::size_t> votes;
-  for (const UseSite& site : draft.sites) {
-    for (const PatchOccurrence* occurrence : site) {
-      Words words = words_of(fs::path(occurrence->entry->node["path"].text()).stem().string());
-      std::erase_if(words, [](const std::string& word) { return word == "patch" || word == "patches"; });
-      ++votes[fmt::format("{}", fmt::join(words, "-"))];
+  for (const Words& list : lists) {
+    for (const std::string& word : std::set(list.begin(), list.end())) ++votes[word];
+  }
+  Words best;
+  for (Words list : lists) {
+    std::erase_if(list, [&](const std::string& word) {
+      return is_stage(word) ? votes[word] < lists.size() : 3 * votes[word] <= 2 * lists.size();
+    });
+    if (list.size() > best.size()) best = std::move(list);
+  }
+  return best;
+}
+
+/// Gives what people called the copies' files. It is empty if they disagree, or only repeat the kind or the name.
+std::string name_of_files(const Draft& draft, const std::vector<Effect>& effects) {
+  std::vector<Words> stems;
+  for (const Use& use : draft.uses) {
+    for (const PatchOccurrence* each : use.copy)
+      stems.push_back(words_of(std::filesystem::path(each->file).stem().string()));
+  }
+  Words words = agreed_words(stems);
+  std::erase_if(words, [](const std::string& word) { return word == "patch" || word == "patches" || is_index(word); });
+  // The words are compared as one, since `configmap` is the kind ConfigMap.
+  const auto as_one = [](const std::string& text) { return fmt::format("{}", fmt::join(words_of(text), "")); };
+  const std::string name = fmt::format("{}", fmt::join(words, "-"));
+  for (const Effect& each : effects) {
+    for (const std::string& subject :
+         {each.kind, each.name, each.kind + " " + each.name, each.name + " " + each.kind}) {
+      if (as_one(name) == as_one(subject)) return "";
     }
   }
-  const auto& [name, count] = *std::ranges::max_element(votes, {}, [](const auto& each) { return each.second; });
-  return 2 * count > draft.sites.size() * draft.size() ? name : "";
+  return name == "values" || name == "deploy" || name.size() < 2 || is_stage(name) ? "" : name;
 }
 
 /// Many resources are the only one of their kind, and are called something like this.
@@ -164,112 +106,128 @@ bool says_nothing(const std::string& name) {
 
 class Namer {
  public:
-  Namer(const Draft& draft, const TakenNames& taken, std::span<const std::string> tops)
-      : draft_(draft), taken_(taken), common_(common_directory_of(draft, tops)) {
-    for (std::size_t member = 0; member < draft.size(); ++member)
-      std::ranges::copy(effects_of(draft, member), std::back_inserter(effects_));
-    verb_ = shared_by(effects_, &Effect::verb);
-    name_ = shared_by(effects_, &Effect::name);
-    if (says_nothing(name_)) name_.clear();
+  Namer(const Draft& draft, std::span<const std::string> tops)
+      : draft_(draft), effects_(effects_of(draft)), verb_(shared_by(effects_, &Effect::verb)) {
+    // The directories that are being migrated say nothing, since all lie in them.
+    std::vector<Words> directories;
+    for (const Use& use : draft.uses) {
+      Words& names = directories.emplace_back();
+      for (const std::string& top : tops) {
+        if (const auto below = job::path_below(top, use.user()->directory->path))
+          names.assign(below->begin(), below->end());
+      }
+    }
+    const auto is_in_all = [&](const std::string& words) {
+      return std::ranges::all_of(directories, [&](const Words& names) {
+        return fmt::format("-{}-", kebab_case(fmt::format("{}", fmt::join(names, "-"))))
+                   .find("-" + kebab_case(words) + "-") != std::string::npos;
+      });
+    };
+    for (const std::string& directory : directories.front()) {
+      if (!is_layout_word(directory) && !is_stage(directory) && is_in_all(directory)) application_ = directory;
+      for (const std::string& word : words_of(directory)) {
+        if (is_stage(word) && is_in_all(word)) stage_ = word;
+      }
+    }
+    for (const Words& names : directories) places_ += kebab_case(fmt::format("{}", fmt::join(names, "-"))) + "-";
   }
 
-  [[nodiscard]] std::string name() const {
-    Words names = by_what_it_does();
-    std::ranges::copy(by_what_it_is_for(), std::back_inserter(names));
-    std::erase_if(names, [](const std::string& name) { return name.size() > kLongestName; });
-    // A best name that is taken says more with an addition than a vaguer one does.
-    const std::string best = names.front();
-    const Words variants = variants_of(best);
-    names.insert(names.begin() + 1, variants.begin(), variants.end());
-    for (const std::string& name : names) {
-      if (name.size() <= kLongestName && !taken_.contains(name)) return name;
+  /// Gives the names that would do, the best first.
+  [[nodiscard]] Words names() const {
+    Words names = {name_of_files(draft_, effects_)};
+    const std::string kinds = few(&Effect::kind);
+    std::string subject = common_start(distinct(effects_, &Effect::name));
+    if (says_nothing(subject) || subject.empty()) subject = application_;
+    if (!names.front().empty()) names.push_back(name_from("", {subject, names.front()}));
+    const std::string topics = few(&Effect::topic);
+    if (verb_ == "delete") {
+      names.push_back(kinds.empty() ? "" : name_from(verb_, {subject, kinds}));
+      names.push_back(subject.empty() ? "" : name_from(verb_, {subject, "resources"}));
+    } else if (!verb_.empty() && !topics.empty()) {
+      if (const std::string details = few(&Effect::detail); !details.empty())
+        names.push_back(name_from(verb_, {details}));
+      names.push_back(name_from(verb_, {subject.empty() ? kinds : subject, topics}));
+      names.push_back(name_from(verb_, {subject, kinds, topics}));
+    } else if (!subject.empty() || !kinds.empty()) {
+      names.push_back(name_from("configure", {subject.empty() ? kinds : subject}));
+      names.push_back(name_from("configure", {subject, kinds}));
     }
-    return first_free(best, [&](const std::string& name) { return taken_.contains(name); });
+    std::erase_if(names, [](const std::string& name) { return name.empty() || name.size() > kLongestName; });
+    return names;
+  }
+
+  /// Gives the additions that tell this draft from all the others, the best first.
+  [[nodiscard]] Words contrasts(std::span<const Namer* const> others) const {
+    const auto is_own = [&](auto has) {
+      return std::ranges::none_of(others, [&](const Namer* other) { return other != this && has(*other); });
+    };
+    Words additions;
+    for (const std::string& place : {stage_, kebab_case(application_)}) {
+      const auto has_user_there = [&](const Namer& other) {
+        return other.places_.find("-" + place + "-") != std::string::npos;
+      };
+      if (!place.empty() && is_own(has_user_there)) additions.push_back("for " + place);
+    }
+    for (const Effect& each : effects_) {
+      if (is_own(
+              [&](const Namer& other) { return std::ranges::count(other.effects_, each.topic, &Effect::topic) > 0; }))
+        additions.push_back("with " + each.topic);
+    }
+    return additions;
   }
 
  private:
-  [[nodiscard]] std::string start_of(std::string Effect::*field) const {
-    return common_start(distinct(effects_, field));
-  }
-
-  /// Gives names for what the draft does, the best first, or none if it does too much for a name.
-  [[nodiscard]] Words by_what_it_does() const {
-    if (verb_ == "delete") {
-      const std::string kind = shared_by(effects_, &Effect::kind);
-      const std::string what = kind.empty() ? "" : kind + (effects_.size() > 1 ? "s" : "");
-      if (what.empty() && start_of(&Effect::name).empty()) return {};
-      return {name_from(verb_, {start_of(&Effect::name), what})};
+  /// Joins what the effects have in a field, if that is one thing or two. A kind of several resources is in the plural.
+  [[nodiscard]] std::string few(std::string Effect::*field) const {
+    Words words = distinct(effects_, field);
+    if (words.size() > 2 || std::ranges::count(words, "") > 0) return "";
+    for (std::string& word : words) {
+      if (verb_ == "delete" && std::ranges::count(effects_, word, &Effect::kind) > 1) word = plural_of(word);
     }
-    const Words topics = distinct(effects_, &Effect::topic);
-    if (verb_.empty() || topics.size() > 2) return {};
-    const std::string what = fmt::format("{}", fmt::join(topics, " and "));
-    Words names;
-    for (const std::string& subject : {name_, start_of(&Effect::kind), common_.subject}) {
-      if (!subject.empty()) names.push_back(name_from(verb_, {subject, what}));
-    }
-    names.push_back(name_from(verb_, {what}));
-    return names;
-  }
-
-  /// Gives names for what the draft is for, the best first. The last is always short enough.
-  [[nodiscard]] Words by_what_it_is_for() const {
-    const std::string verb = verb_ == "delete" ? "trim" : "configure";
-    Words names;
-    if (const std::string file = file_name_of(draft_); !file.empty())
-      names.push_back(file.find('-') != std::string::npos ? file : name_from(verb, {name_, file}));
-    for (const std::string& subject : {name_, common_.subject + " " + common_.stage, few_resources(),
-                                       start_of(&Effect::name), start_of(&Effect::kind)}) {
-      if (!words_of(subject).empty()) names.push_back(name_from(verb, {subject}));
-    }
-    names.push_back(verb + "-common-resources");
-    return names;
-  }
-
-  /// Names the patched resources, as far as the users' directory does not. It gives an empty string if there are many.
-  [[nodiscard]] std::string few_resources() const {
-    constexpr std::size_t kMostNamed = 3;
-    Words names = distinct(effects_, &Effect::name);
-    if (names.size() < 2 || names.size() > kMostNamed || std::ranges::count(names, "") > 0) return "";
-    for (std::string& name : names) {
-      if (name.starts_with(common_.subject + "-")) name.erase(0, common_.subject.size() + 1);
-    }
-    return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, " "), names.back());
-  }
-
-  /// Gives names that tell the draft from the fragment that has this name, the best first.
-  [[nodiscard]] Words variants_of(const std::string& name) const {
-    const auto found = taken_.find(name);
-    if (found == taken_.end()) return {};
-    Words variants;
-    const auto add = [&](std::string_view link, const std::string& words) {
-      if (!kebab_case(words).empty() && name.find(kebab_case(words)) == std::string::npos)
-        variants.push_back(kebab_case(fmt::format("{} {} {}", name, link, words)));
-    };
-    if (const Draft* namesake = found->second) {
-      // Two combined fragments for one place differ in more than a field.
-      if (draft_.parts.empty()) add("", contrast(draft_, *namesake));
-      const std::string operation = sole_operation(draft_);
-      if (verb_ == "set" && name.starts_with("set-") && !operation.empty() && operation != sole_operation(*namesake))
-        variants.push_back(operation + name.substr(verb_.size()));
-    }
-    add("for", start_of(&Effect::name));
-    add("for", common_.stage);
-    add("for", common_.subject);
-    return variants;
+    return fmt::format("{}", fmt::join(words, " and "));
   }
 
   const Draft& draft_;
-  const TakenNames& taken_;
-  CommonDirectory common_;
   std::vector<Effect> effects_;
-  std::string verb_;  ///< This is empty unless all effects have the same verb.
-  std::string name_;  ///< This is the name of the one resource that the draft patches, or empty.
+  std::string verb_;          ///< This is empty unless all effects have the same verb.
+  std::string application_;   ///< This is the innermost directory that all users lie in, such as `shop`.
+  std::string stage_;         ///< This is `production` also for `eu-production` and `production-west`.
+  std::string places_ = "-";  ///< This has the words of all users' directories, each between hyphens.
 };
 
 }  // namespace
 
-std::string fragment_name(const Draft& draft, const TakenNames& taken, std::span<const std::string> tops) {
-  return Namer(draft, taken, tops).name();
+void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span<const std::string> tops) {
+  std::vector<Draft*> by_use;
+  for (Draft& draft : drafts) {
+    if (draft.known == nullptr) by_use.push_back(&draft);
+  }
+  std::ranges::stable_sort(by_use, std::greater(), [](const Draft* each) { return each->uses.size(); });
+  std::list<Namer> namers;
+  std::map<std::string, std::vector<const Namer*>> wanted_by;
+  for (const Draft* draft : by_use) {
+    for (const std::string& name : namers.emplace_back(*draft, tops).names()) wanted_by[name].push_back(&namers.back());
+  }
+  // A name that fits several drafts says too little, so only the most used gets it, and only if it has no other.
+  auto namer = namers.begin();
+  for (Draft* draft : by_use) {
+    const Words plain = namer->names();
+    Words names;
+    std::ranges::copy_if(plain, std::back_inserter(names), [&](const std::string& name) {
+      return std::ranges::all_of(wanted_by[name], [&](const Namer* each) { return each == &*namer; });
+    });
+    for (const std::string& name : plain) {
+      for (const std::string& addition : namer->contrasts(wanted_by[name]))
+        names.push_back(kebab_case(name + " " + addition));
+    }
+    const auto is_first_choice = [&](const std::string& name) { return wanted_by[name].front() == &*namer; };
+    std::ranges::copy_if(plain, std::back_inserter(names), is_first_choice);
+    const auto free = std::ranges::find_if(
+        names, [&](const std::string& name) { return name.size() <= kLongestName && !taken.contains(name); });
+    draft->name = free != names.end() ? *free : "";
+    taken.insert(draft->name);
+    ++namer;
+  }
 }
 
 }  // namespace patchset::commands::migrate

@@ -1,26 +1,30 @@
 #include "fragment_text.hpp"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
-#include "draft.hpp"
-#include "names.hpp"
 #include "patchset/base/text/unicode.hpp"
 #include "patchset/commands/report/columns.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/lines.hpp"
-#include "patchset/core/yaml/origin.hpp"
+#include "patchset/core/yaml/render.hpp"
 #include "patchset/core/yaml/spell.hpp"
 #include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
 
+using yaml::Node;
+/// These are names with their values, as YAML.
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+constexpr std::size_t kLongestLine = 76;
+
 /// Writes a field whose value is a map, in brackets if that is short. It writes nothing for an empty map.
 std::string map_field(std::string_view key, const Fields& fields) {
-  constexpr std::size_t kLongestLine = 80;
   if (fields.empty()) return "";
   std::vector<std::string> pairs;
   for (const auto& [name, value] : fields) pairs.push_back(fmt::format("{}: {}", scalar_text(name), value));
@@ -42,194 +46,137 @@ std::string target_field(const Target& target) {
 /// Makes an item of a list from the lines of a map.
 std::string as_item(const std::string& fields) { return indented(fields, 2).replace(0, 1, "-"); }
 
-using yaml::Node;
-
-/// Gives null if the slot has the same value everywhere.
-const Parameter* parameter_at(const Draft& draft, const Slot& slot) {
-  const auto found = std::ranges::find_if(
-      draft.parameters, [&](const Parameter& each) { return std::ranges::count(each.slots, slot) > 0; });
-  return found != draft.parameters.end() ? &*found : nullptr;
-}
-
-std::string parameter_reference(const Parameter& parameter) {
-  return fmt::format("{{$param: {}}}", scalar_text(parameter.name));
-}
-
-/// A placeholder stands in the tree while that is written, since a map would be written over several lines.
-std::string placeholder_for(const Parameter& parameter) {
-  return fmt::format("PATCHSET_PARAMETER_{}_", parameter.name);
-}
-
-Node with_replaced(const Node& node, const Node& old, const Node& fresh, yaml::Arena& arena) {
-  if (!node.is_collection()) return yaml::same_span(node, old) ? fresh : node;
-  std::vector<Node> items;
-  for (const Node& item : node.items()) items.push_back(with_replaced(item, old, fresh, arena));
-  std::vector<yaml::MapEntry> entries;
-  for (const auto& [key, value] : node.entries()) entries.push_back({key, with_replaced(value, old, fresh, arena)});
-  return node.is_list() ? yaml::with_items(arena, node, items) : yaml::with_entries(arena, node, entries);
-}
-
-/// Writes the field `patch`, with the draft's parameters in place.
-std::string patch_field(Node patch, const PatchOccurrence& model, const Draft& draft, std::size_t member) {
-  yaml::Arena arena;
-  for (std::size_t i = 0; i < model.values.size(); ++i) {
-    const Node& old = model.values[i].node;
-    if (const Parameter* parameter = parameter_at(draft, {member, i}))
-      patch = with_replaced(patch, old, yaml::make_string(arena, placeholder_for(*parameter), old), arena);
-  }
-  std::string text = block_text("patch", patch);
-  for (const Parameter& parameter : draft.parameters) {
-    const std::string placeholder = placeholder_for(parameter);
-    for (std::size_t at = text.find(placeholder); at != std::string::npos; at = text.find(placeholder, at))
-      text.replace(at, placeholder.size(), parameter_reference(parameter));
-  }
-  return text;
-}
-
 /// Takes other comments out of the entries, and puts the missing ones above them.
-std::string with_only_comments(std::string entries, std::vector<std::string> wanted) {
+std::string with_only_comments(std::string entries, std::span<const std::string> paragraphs) {
+  const std::string wanted = fmt::format("\n{}", fmt::join(paragraphs, ""));
   yaml::Arena arena;
   const yaml::Stream stream = yaml::parse("a fragment", entries, arena);
   const std::string_view text = stream.source->text();
   const yaml::Lines lines(text);
   const std::vector<std::string_view> present = comments_in(stream);
   for (const std::string_view comment : std::vector(present.rbegin(), present.rend())) {
-    if (std::ranges::count(wanted, comment) > 0) continue;
+    if (wanted.find(fmt::format("\n{}\n", comment)) != std::string::npos) continue;
     const std::size_t at = comment.data() - text.data();
     const std::size_t from = lines.skip_blanks_back(at);
     entries.erase(from, (lines.opens_line(at) ? lines.next_line(at) : lines.line_end(at)) - from);
   }
   std::string missing;
-  for (const std::string& comment : wanted) missing += std::ranges::count(present, comment) > 0 ? "" : comment + "\n";
+  for (const std::string& paragraph : paragraphs) {
+    if (std::ranges::count(present, paragraph.substr(0, paragraph.find('\n'))) == 0) missing += paragraph;
+  }
   return missing + entries;
 }
 
-/// Gives the first copy with the most of the usual comments.
-const PatchOccurrence& model_of(const Draft& draft, std::size_t member, const std::set<std::string>& usual) {
-  const auto usual_ones = [&](const UseSite& each) {
-    return std::ranges::count_if(each[member]->comments,
-                                 [&](const std::string& comment) { return usual.contains(comment); });
-  };
-  return *(*std::ranges::max_element(draft.sites, {}, usual_ones))[member];
+/// Writes the field `patch` in the user's own layout, unless that would mean something else in a fragment.
+std::string patch_field(const yaml::Stream& source, std::size_t position, const Node& patch) {
+  static const RE2 kEdges(R"(\A(?:\xef\xbb\xbf)?\s*\n|(?m:^---[ \t]*\n))", RE2::Latin1);
+  std::vector<Node> roots;
+  std::size_t count = 0;
+  for (const yaml::Document& each : source.documents)
+    roots.push_back(each.root.is_set() && count++ == position ? patch : Node());
+  std::string text;
+  Diagnostics().attempt([&] {
+    std::string lines = with_line_breaks(yaml::Rendered(source, roots).str());
+    RE2::GlobalReplace(&lines, kEdges, "");
+    while (lines.ends_with("\n\n")) lines.pop_back();
+    lines = "patch:\n" + indented(lines, 2);
+    yaml::Arena arena;
+    const Node read = roots_of(yaml::parse("a fragment", lines, arena)).at(0)["patch"];
+    if (yaml::is_block_collection(read) && !read.has(yaml::kLinked) && yaml::interchangeable(read, patch)) text = lines;
+  });
+  return text.empty() ? block_text("patch", patch) : text;
 }
 
-/// Gives the comments that more than half of a member's users have. Any other is about one user, and stays there.
-std::vector<std::string> usual_comments(const Draft& draft, std::size_t member) {
-  std::map<std::string, std::set<const PatchListFile*>> users_with;
-  for (const UseSite& each : draft.sites) {
-    for (const std::string& comment : each[member]->comments) users_with[comment].insert(each[member]->list_file);
-  }
-  std::set<std::string> usual;
-  for (const auto& [comment, users] : users_with) {
-    if (2 * users.size() > draft.count_users()) usual.insert(comment);
-  }
-  std::vector<std::string> comments = model_of(draft, member, usual).comments;
-  std::erase_if(comments, [&](const std::string& comment) { return !usual.contains(comment); });
-  return comments;
-}
-
-/// Writes an entry for each document of a member, with its usual comments and no others.
-std::string patch_entries(const Draft& draft, std::size_t member) {
-  const std::vector<std::string> usual = usual_comments(draft, member);
-  const PatchOccurrence& model = model_of(draft, member, {usual.begin(), usual.end()});
-  const bool has_target = !draft.names_its_resource(member) && (model.is_named || model.entry->node["target"].is_set());
-  std::string heading = has_target ? target_field(draft.common_target(member)) : "";
+/// Writes an entry for each document of a member.
+std::string member_text(const Member& member) {
   Fields options;
-  for (const auto& [key, value] : model.options().entries()) options.emplace_back(key.text(), value.text());
-  heading += map_field("options", options);
-
+  for (const auto& [key, value] : member.options.entries()) options.emplace_back(key.text(), value.text());
+  if (member.must_match) options.emplace_back("onNoMatch", "error");
+  const std::string heading = (member.target ? target_field(*member.target) : "") + map_field("options", options);
   std::string entries;
-  for (const Node& patch : has_target ? model.bodies : model.documents)
-    entries += as_item(heading + patch_field(patch, model, draft, member));
-  return with_only_comments(std::move(entries), usual);
+  for (std::size_t i = 0; i < member.patches.size(); ++i)
+    entries += as_item(heading + patch_field(*member.source, i, member.patches[i]));
+  return with_only_comments(std::move(entries), member.comments);
 }
 
-/// Writes the field on one line if it fits, and else folded.
-std::string description_field(const std::string& description) {
-  constexpr std::size_t kWidth = 100;
-  const std::string text = printable(description);
-  if (text.size() + sizeof "description:" <= kWidth) return "description: " + scalar_text(text) + "\n";
-  return "description: >-\n" + wrapped("  ", text);
-}
-
-std::string type_field(const Slot& slot, const Draft& draft) {
+std::string declaration_of(const Draft& draft, std::size_t parameter) {
   using yaml::Kind;
   std::set<Kind> kinds;
-  for (const UseSite& each : draft.sites) kinds.insert(slot.in(each).node.kind);
-  if (kinds.contains(Kind::Bool)) return "type: boolean\n";
-  if (!kinds.contains(Kind::String)) return kinds.contains(Kind::Float) ? "type: number\n" : "type: integer\n";
-  if (kinds.contains(Kind::Float)) return "";
-  // A quantity may be written either way, whatever today's users do.
-  const bool is_quantity = slot.in(draft.sites.front()).trail.back() == "cpu";
-  return kinds.contains(Kind::Int) || is_quantity ? "x-kubernetes-int-or-string: true\n" : "type: string\n";
+  for (const Use& use : draft.uses) kinds.insert(use.arguments[parameter].kind);
+  if (kinds.contains(Kind::List)) return "{type: array}";
+  if (kinds.contains(Kind::Bool)) return "{type: boolean}";
+  // A quantity may be written as a number or as text, whatever today's users do.
+  const bool is_quantity = std::ranges::count(words_of(draft.parameters[parameter]), "cpu") > 0;
+  if (is_quantity || (kinds.contains(Kind::String) && kinds.size() > 1))
+    return kinds.contains(Kind::Float) ? "{}" : "{x-kubernetes-int-or-string: true}";
+  return kinds.contains(Kind::String)  ? "{type: string}"
+         : kinds.contains(Kind::Float) ? "{type: number}"
+                                       : "{type: integer}";
 }
 
-std::string parameters_field(const Draft& draft) {
-  std::string text;
-  for (const Parameter& each : draft.parameters) {
-    text += scalar_text(each.name) + ":\n" +
-            indented(description_field(each.description) + type_field(each.slots.front(), draft), 2);
+/// Writes the arguments in brackets if they are scalars, and short. A list keeps its layout.
+std::string with_field(const Draft& draft, const Use& use) {
+  yaml::Arena arena;
+  Fields in_brackets;
+  std::string block;
+  bool has_list = false;
+  for (std::size_t i = 0; i < draft.parameters.size(); ++i) {
+    const Node& given = use.arguments[i];
+    if (!given.exists()) continue;
+    const Node value = given.is_string() ? yaml::make_string(arena, given.text()) : given;
+    has_list = has_list || value.is_collection();
+    in_brackets.emplace_back(draft.parameters[i], yaml::spell(value, {}, true));
+    block += value.is_collection() ? block_text(draft.parameters[i], value)
+                                   : fmt::format("{}: {}\n", scalar_text(draft.parameters[i]), yaml::spell(value));
   }
-  return text.empty() ? "" : "parameters:\n" + indented(text, 2);
+  const std::string line = map_field("with", in_brackets);
+  return has_list || count_lines(line) > 1 ? "with:\n" + indented(block, 2) : line;
 }
 
-/// Writes the entry with which a combined fragment uses the part that starts at this member.
-std::string inner_use(const Draft& combined, std::size_t member, const Draft& part) {
-  Fields arguments;
-  for (const Parameter& each : part.parameters) {
-    const Slot slot{member + each.slots.front().member, each.slots.front().value};
-    const Parameter* passed = parameter_at(combined, slot);
-    const std::string value = passed != nullptr ? parameter_reference(*passed) : slot.in(combined.sites.front()).text();
-    arguments.emplace_back(each.name, value);
-  }
-  const Target target = part.shortened(combined.common_target(member));
-  bool narrows = false;
-  for (std::size_t i = 0; i < part.size(); ++i)
-    narrows = narrows || combined.common_target(member + i) != part.common_target(i);
-  return use_text(part.name, narrows ? &target : nullptr, arguments);
+bool has_comment(const Draft& draft, std::size_t member, const std::string& paragraph) {
+  if (draft.known == nullptr) return std::ranges::count(draft.members[member].comments, paragraph) > 0;
+  return draft.known->document.source->text().find(paragraph.substr(0, paragraph.find('\n'))) != std::string::npos;
 }
 
 }  // namespace
 
-std::string use_text(const std::string& fragment, const Target* target, const Fields& arguments, bool must_match) {
-  return as_item(fmt::format("use: {}\n{}{}{}", scalar_text(fragment), target != nullptr ? target_field(*target) : "",
-                             map_field("with", arguments), must_match ? "options: {onNoMatch: error}\n" : ""));
+std::string description_field(const std::string& description) {
+  constexpr std::size_t kLongestDescription = 98;
+  const std::string text = printable(description);
+  if (text.empty()) return "";
+  return text.size() < kLongestDescription ? "description: " + scalar_text(text) + "\n"
+                                           : "description: >-\n" + wrapped("  ", text);
 }
 
-FragmentText fragment_text(const Draft& draft, const std::map<const Draft*, FragmentText>& written) {
-  FragmentText fragment;
-  std::string entries = draft.parts.empty() ? patch_entries(draft, 0) : "";
-  std::size_t member = 0;
-  for (std::size_t i = 0; i < draft.parts.size(); member += draft.parts[i++]->size()) {
-    if (draft.is_written_out[i]) {
-      entries += patch_entries(draft, member);
-      continue;
+std::string use_text(const Draft& draft, const Use& use) {
+  const PatchOccurrence& first = *use.copy.front();
+  // kustomize fails when the resource that a merge patch names is gone, and so should the use.
+  const std::string aim =
+      !use.has_target ? "" : target_field(first.target) + (first.is_named ? "options: {onNoMatch: error}\n" : "");
+  const std::string item = as_item(fmt::format("use: {}\n{}{}", scalar_text(draft.name), aim, with_field(draft, use)));
+  std::string lead;
+  for (std::size_t member = 0; member < use.copy.size(); ++member) {
+    for (const std::string& paragraph : comments_of(use.copy, member)) {
+      // A heading may have been meant to end sooner, so only its first entry takes it along.
+      if (paragraph == first.heading && first.entry->comment().empty()) continue;
+      if (!has_comment(draft, member, paragraph) && item.find(paragraph) == std::string::npos) lead += paragraph;
     }
-    const Draft& part = *draft.parts[i];
-    const FragmentText& used = written.at(&part);
-    for (std::size_t each = member; each < member + part.size(); ++each) {
-      for (const std::string& comment : usual_comments(draft, each))
-        entries += used.comments.contains(comment) ? "" : comment + "\n";
-    }
-    entries += inner_use(draft, member, part);
-    if (std::ranges::find(draft.parts, &part) == draft.parts.begin() + static_cast<std::ptrdiff_t>(i))
-      fragment.whole += used.whole;
-    fragment.comments.insert(used.comments.begin(), used.comments.end());
   }
-  fragment.own =
-      fmt::format("apiVersion: patchset.dev/v1\nkind: Fragment\nmetadata:\n  name: {}\n{}{}patches:\n{}",
-                  scalar_text(draft.name), description_field(describe(draft)), parameters_field(draft), entries);
-  fragment.whole += fragment.own;
-  yaml::Arena arena;
-  for (const std::string_view comment : comments_in(yaml::parse(draft.name, fragment.own, arena)))
-    fragment.comments.emplace(comment);
-  return fragment;
+  return lead + item;
 }
 
-Fields arguments_for(const Draft& draft, const UseSite& site) {
-  Fields arguments;
-  for (const Parameter& each : draft.parameters) arguments.emplace_back(each.name, each.slots.front().in(site).text());
-  return arguments;
+std::string fragment_text(const Draft& draft) {
+  std::string entries;
+  for (const Member& member : draft.members) entries += member_text(member);
+  std::string parameters = draft.parameters.empty() ? "" : "parameters:\n";
+  for (std::size_t i = 0; i < draft.parameters.size(); ++i) {
+    const std::string name = scalar_text(draft.parameters[i]);
+    parameters += fmt::format("  {}: {}\n", name, declaration_of(draft, i));
+    RE2::GlobalReplace(&entries, RE2(fmt::format("\"{0}\"|'{0}'|{0}", placeholder_for(i))),
+                       fmt::format("{{$param: {}}}", name));
+  }
+  return fmt::format("apiVersion: patchset.dev/v1\nkind: Fragment\nmetadata:\n  name: {}\n{}{}patches:\n{}",
+                     scalar_text(draft.name), description_field(draft.description), parameters, entries);
 }
 
 }  // namespace patchset::commands::migrate

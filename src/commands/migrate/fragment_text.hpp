@@ -1,28 +1,16 @@
-// Writes a draft as a Fragment.
+// Writes a draft as a Fragment, and each of its uses as an entry.
 #pragma once
 
 #include "draft.hpp"
 
 namespace patchset::commands::migrate {
 
-/// These are names with their values, as YAML.
-using Fields = std::vector<std::pair<std::string, std::string>>;
+[[nodiscard]] std::string fragment_text(const Draft& draft);
 
-/// Writes a use of a fragment. `target` may be null. With `must_match` it is an error if that selects nothing.
-[[nodiscard]] std::string use_text(const std::string& fragment, const Target* target, const Fields& arguments,
-                                   bool must_match = false);
+/// Writes a use, below the comments of its copy that the fragment lacks.
+[[nodiscard]] std::string use_text(const Draft& draft, const Use& use);
 
-/// This is the text of a fragment, on its `own` and as a `whole` with those that it uses.
-struct FragmentText {
-  std::string own{};
-  std::string whole{};
-  std::set<std::string> comments{};  ///< These are all the comments in `whole`.
-};
-
-/// Writes a draft with the comments that most copies have. `written` holds the drafts that it uses.
-[[nodiscard]] FragmentText fragment_text(const Draft& draft, const std::map<const Draft*, FragmentText>& written);
-
-/// Gives what a use in the place of these entries has under `with`.
-[[nodiscard]] Fields arguments_for(const Draft& draft, const UseSite& site);
+/// Writes the field on one line if it fits, and else folded. It writes nothing for an empty description.
+[[nodiscard]] std::string description_field(const std::string& description);
 
 }  // namespace patchset::commands::migrate

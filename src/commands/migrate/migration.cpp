@@ -3,16 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <list>
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/core/krm/function_spec.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/yaml/layout.hpp"
+#include "patchset/project/fleet/deployers.hpp"
+#include "patchset/project/fleet/exclusions.hpp"
 #include "patchset/project/rewrite/checkouts.hpp"
 #include "patchset/project/rewrite/text.hpp"
-#include "proof.hpp"
+#include "plan_file.hpp"
+#include "sharing.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -40,6 +45,45 @@ bool can_use_library(const kustomize::File& file) {
   return yaml::is_block_collection(roots[0]) && krm::FunctionSpec::of(roots[0]).image.empty();
 }
 
+/// A directory of such a name is refreshed by copying, which would undo a use, and must not follow a library till then.
+bool is_copied_in(const fs::path& below) {
+  return std::ranges::any_of(words_of(below.string()), [](const std::string& word) {
+    return word == "snapshot" || word == "snapshots" || word == "vendor" || word == "vendored";
+  });
+}
+
+/// Tells whether a kustomization's new uses can go at the end of this PatchSet, which gets no move of its own.
+bool can_host(const PatchListFile& patch_set, const Directory& kustomization, const kustomize::Graph& graph) {
+  const Directory& component = *patch_set.directory;
+  const std::span<const yaml::Node> components = kustomization.field("components").items();
+  const auto is_guard = [](std::string_view text) { return text.find("patchset-guard") != std::string_view::npos; };
+  return !components.empty() && kustomize::path_named_by(kustomization, components.back().text()) == component.path &&
+         graph.users_of(component.path).size() == graph.users_of(kustomization.path).size() + 1 &&
+         component.inline_plugins.empty() &&
+         std::ranges::all_of(component.plugin_files,
+                             [&](const std::string& file) { return file == patch_set.file->path || is_guard(file); }) &&
+         std::ranges::all_of(patch_set.lists.early.entries,
+                             [&](const Entry& entry) { return entry.node["use"].exists() || is_guard(entry.text); });
+}
+
+/// Searches the checkouts, and the library's too. FileReferences warns of what cannot be listed.
+std::vector<fleet::Deployer> deployers_around(std::set<std::string> tops, const std::string& library) {
+  if (std::error_code fault; !library.empty())
+    tops.insert(os::checkout_around(fs::weakly_canonical(fs::absolute(library), fault)));
+  tops.erase("");
+  std::vector<fleet::Deployer> deployers;
+  for (const std::string& top : tops) {
+    std::vector<std::string> files;
+    const auto visit = [&](const os::DirectoryEntry& entry) {
+      if (entry.is_regular() && source::is_manifest_name(entry.path.string())) files.push_back(entry.path);
+      return true;
+    };
+    os::walk(top, visit, [](const fs::path&, const std::error_code&) {});
+    std::ranges::move(fleet::find_deployers(top, files), std::back_inserter(deployers));
+  }
+  return deployers;
+}
+
 std::string destination_of(const Move& move) {
   std::vector<std::string> files;
   for (const fs::path file : {move.early_file, move.late_file}) {
@@ -51,25 +95,57 @@ std::string destination_of(const Move& move) {
 class Migrator {
  public:
   Migrator(const Settings& settings, kustomize::Store& store, source::Sources& sources, Diagnostics& diagnostics)
-      : diagnostics_(diagnostics),
+      : settings_(settings),
+        sources_(sources),
+        diagnostics_(diagnostics),
         checkouts_(settings.directories, store),
         references_(checkouts_, store, diagnostics),
         protected_(checkouts_, store),
-        context_{settings, checkouts_, references_, store, migration_.memory},
-        prover_(context_, sources) {
-    if (!settings.library.empty()) library_.emplace(settings.library, context_, sources);
+        context_{settings_, checkouts_, references_, protected_, store, migration_.memory},
+        prover_(context_, sources),
+        deployers_(deployers_around(checkouts_.tops(), settings.library)) {
+    const auto has_flux = [&](const std::string& top) { return !references_.flux_file_around(top).empty(); };
+    if (is_sharing() && !settings.is_route_chosen && std::ranges::any_of(checkouts_.given(), has_flux))
+      settings_.route = Route::Compiled;
+    migration_.route = settings_.route;
   }
 
   Migration run() && {
+    exclude();
     report_unreadable();
+    if (is_sharing()) read_patch_sets();
     read_kustomizations();
-    if (library_) read_patch_sets();
-    while (!try_all()) continue;
+    is_sharing() ? share() : move_all();
     for (auto& [path, outcome] : outcomes_) migration_.outcomes.push_back(std::move(outcome));
     return std::move(migration_);
   }
 
  private:
+  [[nodiscard]] bool is_sharing() const { return !settings_.library.empty(); }
+
+  void exclude() {
+    fleet::Exclusions exclusions(settings_.excludes, settings_.directories);
+    const auto judge = [&](const std::string& directory) {
+      const auto is_copy = [&](const std::string& top) {
+        return is_copied_in(job::path_below(top, directory).value_or(""));
+      };
+      if (exclusions.cover(directory) || (is_sharing() && std::ranges::any_of(checkouts_.given(), is_copy)))
+        context_.excluded.insert(directory);
+    };
+    for (const auto& [directory, read] : checkouts_.graph().readable()) judge(directory);
+    for (const auto& [directory, fault] : checkouts_.graph().unreadable()) judge(directory);
+    exclusions.note_unused("kustomization", diagnostics_);
+  }
+
+  /// Says why a file must not be made, or gives an empty string.
+  [[nodiscard]] std::string reason_not_to_make(const std::string& path, bool may_be_ignored = false) {
+    for (const fleet::Deployer& each : deployers_) {
+      if (each.takes(path))
+        return fmt::format("would be taken for a manifest by the deployment at {}", to_string(each.where));
+    }
+    return may_be_ignored ? "" : protected_.reason_to_keep(path);
+  }
+
   void leave(const std::string& directory, Diagnostic why) {
     why.severity = Severity::Warning;
     why.code = Code::NotMigrated;
@@ -82,7 +158,7 @@ class Migrator {
 
   void report_unreadable() {
     for (const auto& [directory, fault] : checkouts_.graph().unreadable()) {
-      if (!checkouts_.covers(directory) || kustomize::kustomization_file_in(directory).empty()) continue;
+      if (!context_.covers(directory) || kustomize::kustomization_file_in(directory).empty()) continue;
       Diagnostic why = fault;
       why.message.insert(0, "it cannot be read: ");
       why.severity = Severity::Warning;
@@ -92,17 +168,32 @@ class Migrator {
 
   void read_kustomizations() {
     for (const Directory* directory : checkouts_.kustomizations()) {
-      if (!has_patches(directory->document)) continue;
+      if (!has_patches(directory->document) || !context_.covers(directory->path)) continue;
       try {
         if (fs::path(directory->file->path).parent_path() != directory->path) {
           throw Error(Code::NotMigrated, {.file = display_path(kustomize::kustomization_file_in(directory->path))},
                       "a symlink shares its kustomization file with another directory", "give each a file of its own");
         }
-        list_files_.push_back(PatchListFile::of(*directory, false, context_.store, context_.arena));
+        list_files_.push_back(is_sharing() ? to_lift_from(*directory)
+                                           : PatchListFile::of(*directory, false, context_.store, context_.arena));
       } catch (const Error& error) {
         leave(directory->path, error.diagnostic());
       }
     }
+  }
+
+  /// No fragment can run where `patchesJson6902` do, so those are not read.
+  [[nodiscard]] PatchListFile to_lift_from(const Directory& directory) {
+    PatchListFile list_file{&directory, directory.file, {}, patch_fields_of(directory.document)};
+    std::erase(list_file.fields, krm::folded_key(directory.document, "patchesJson6902"));
+    list_file.lists.early = read_entries(directory.document, list_file.fields, context_.arena);
+    list_file.has_affixes = std::ranges::any_of(
+        kustomize::with_bases(directory.bases, context_.store),
+        [](const Directory* base) { return base->field("namePrefix").is_set() || base->field("nameSuffix").is_set(); });
+    for (const PatchListFile& each : list_files_) {
+      if (!each.is_kustomization() && can_host(each, directory, checkouts_.graph())) list_file.host = &each;
+    }
+    return list_file;
   }
 
   /// Reads each PatchSet that lies beside the one kustomization that lists it, such as an earlier migration wrote.
@@ -110,7 +201,7 @@ class Migrator {
     for (const auto& listed : checkouts_.graph().listers()) {
       const std::string& path = listed.first;
       const Directory* directory = listed.second.front();
-      if (listed.second.size() > 1 || !checkouts_.covers(directory->path) || !job::path_below(directory->path, path))
+      if (listed.second.size() > 1 || !context_.covers(directory->path) || !job::path_below(directory->path, path))
         continue;
       // A file that cannot be read stays as it is, and fails every build that lists it.
       Diagnostics().attempt([&] {
@@ -122,101 +213,86 @@ class Migrator {
     }
   }
 
-  /// Plans and proves all moves, and returns false if the plan has to be made anew. That is so if a kustomization is to
-  /// keep its `patchesJson6902`, or if a user of the library was left, since a library is planned for its users.
-  bool try_all() {
-    Sharing plan = library_ ? plan_library() : Sharing();
-    if (!library_) {
-      for (const PatchListFile& list_file : list_files_) plan.moves.push_back({&list_file, list_file.lists});
-    }
-    std::vector<Candidate> candidates;
-    for (Move& move : plan.moves) candidates.push_back({std::move(move)});
-    draw_up_all(candidates);
-    const auto is_worth_going_on = [&] { return !library_ || std::ranges::none_of(candidates, is_left); };
-    if (is_worth_going_on()) leave_unprovable(candidates, prover_, context_);
-    if (is_worth_going_on()) {
-      const LibraryFiles files =
-          library_ ? LibraryFiles{library_->link().directory, library_->files(), plan.library} : LibraryFiles();
-      prove_moves(candidates, files, prover_, context_);
-    }
-
-    bool is_final = is_worth_going_on();
-    for (const Candidate& each : candidates) {
-      if (!each.left) continue;
-      const auto list_file =
-          std::ranges::find(list_files_, each.move.list_file, [](const PatchListFile& file) { return &file; });
-      if (each.move.lifts_too_much && !list_file->keeps_list_merges) {
-        list_file->keeps_list_merges = true;
-        diagnostics_.info(Code::NotMigrated, each.left->where,
-                          "its patches of lists are not lifted, since one needs an option that a `use` cannot have");
-      } else if (list_file->could_keep_json6902()) {
-        *list_file = PatchListFile::of(*list_file->directory, true, context_.store, context_.arena);
-        is_final = false;
-      } else {
-        leave(list_file->directory->path, *each.left);
-        list_files_.erase(list_file);
+  /// A kustomization that cannot move is tried again with its `patchesJson6902` kept, if it has some.
+  void move_all() {
+    for (bool is_final = false; !is_final;) {
+      std::vector<Candidate> candidates;
+      for (const PatchListFile& list_file : list_files_) candidates.push_back({{&list_file, list_file.lists}});
+      draw_up_all(candidates);
+      leave_unprovable(candidates, prover_, context_);
+      const Changes compiled = prove_moves(candidates, {}, prover_, context_);
+      is_final = true;
+      for (const Candidate& each : candidates) {
+        if (!each.left) continue;
+        const auto list_file =
+            std::ranges::find(list_files_, each.move.list_file, [](const PatchListFile& file) { return &file; });
+        if (list_file->could_keep_json6902()) {
+          *list_file = PatchListFile::of(*list_file->directory, true, context_.store, context_.arena);
+          is_final = false;
+        } else {
+          leave(list_file->directory->path, *each.left);
+          list_files_.erase(list_file);
+        }
       }
+      std::erase_if(candidates, is_left);
+      if (is_final) conclude(candidates, compiled);
     }
-    if (!is_final) return false;
-    std::erase_if(candidates, is_left);
-    migration_.fragments = plan.fragments;
-    conclude(candidates, plan.library);
-    return true;
   }
 
-  /// A patch file that has to stay is not lifted, since its copy in the library would no longer follow it.
-  Sharing plan_library() {
-    std::vector<std::vector<PatchOccurrence>> lists;
-    for (const PatchListFile& list_file : list_files_) {
-      for (const EntryList* list : {&list_file.lists.early, &list_file.lists.late}) {
-        if (!list->entries.empty()) lists.emplace_back();
-        for (const Entry& entry : list->entries)
-          lists.back().push_back(read_occurrence(list_file, *list, entry, context_.store, context_.arena));
-      }
-    }
+  struct Proved {
+    std::vector<Candidate> candidates{};
+    Changes compiled{};
+  };
+
+  /// A library is planned for its users, so it is planned anew whenever one is left.
+  Proved prove(Sharing& sharing) {
     while (true) {
-      for (std::vector<PatchOccurrence>& list : lists) {
-        for (PatchOccurrence& each : list) each.is_shareable = each.is_shareable && !kept_files_.contains(each.file);
+      Proved proved;
+      std::vector<Candidate>& candidates = proved.candidates;
+      for (Move& move : sharing.plan()) candidates.push_back({std::move(move)});
+      const LibraryFiles library = sharing.library_files();
+      check_library_is_writable(library.changes);
+      const auto is_any_left = [&] { return std::ranges::any_of(candidates, is_left); };
+      draw_up_all(candidates);
+      if (!is_any_left()) leave_unprovable(candidates, prover_, context_);
+      if (!is_any_left()) proved.compiled = prove_moves(candidates, library, prover_, context_);
+      if (!is_any_left()) return proved;
+      for (const Candidate& each : candidates) {
+        for (const auto& [entry, reason] : each.move.refused) sharing.keep(*entry, reason);
+        if (!each.left || !each.move.refused.empty()) continue;
+        leave(each.directory().path, *each.left);
+        sharing.keep(*each.move.list_file);
       }
-      Sharing plan = plan_sharing(lists, *library_, checkouts_.given(), context_.arena);
-      if (!keep_files_that_must_stay(plan)) return plan;
     }
   }
 
-  /// Notes the files that the plan would lift and that must stay, and returns whether it found any.
-  bool keep_files_that_must_stay(const Sharing& plan) {
-    std::vector<const Move*> moves;
-    moves.reserve(plan.moves.size());
-    for (const Move& move : plan.moves) moves.push_back(&move);
-    std::map<std::string, std::set<std::string>> leavers = leavers_of(moves);
-    protected_.look_up(plan.lifted_files);
-    const std::size_t known = kept_files_.size();
-    for (const std::string& file : plan.lifted_files) {
-      const std::string reason = checkouts_.covers(file) ? reason_to_keep(file, leavers[file])
-                                                         : "lies outside the directories that were given";
-      if (reason.empty()) continue;
-      kept_files_.insert(file);
-      diagnostics_.info(Code::NotMigrated, {.file = display_path(file)},
-                        "this patch is not lifted, since its file " + reason);
+  /// A plan file names the fragments of a proved plan, so that plan is made again before the file is followed.
+  void share() {
+    const std::string& plan_path = settings_.plan_to_follow;
+    const kustomize::File* plan =
+        plan_path.empty() ? nullptr : &context_.store.file(context_.store.real_path(plan_path));
+    Sharing sharing(list_files_, context_, sources_);
+    Proved proved = prove(sharing);
+    migration_.plan = plan_text(sharing.drafts());
+    if (plan != nullptr) {
+      sharing.follow(*plan);
+      proved = prove(sharing);
     }
-    return kept_files_.size() > known;
-  }
-
-  std::string reason_to_keep(const std::string& file, const std::set<std::string>& leavers = {}) {
-    if (std::string reason = protected_.reason_to_keep(file); !reason.empty()) return reason;
-    const std::string reader = references_.other_reader(file, leavers);
-    if (reader.empty()) return "";
-    std::error_code missing;
-    return (fs::is_symlink(reader, missing) ? "is shared through the symlink " : "is named by ") + display_path(reader);
+    for (const Draft& each : sharing.drafts())
+      migration_.fragments.push_back({each.name, each.known == nullptr, each.users().size(), each.saves});
+    sharing.explain(diagnostics_);
+    proved.compiled.merge(sharing.library_files().changes);
+    conclude(proved.candidates, std::move(proved.compiled));
   }
 
   void draw_up_all(std::span<Candidate> candidates) {
     std::set<std::string> paths;
     for (Candidate& each : candidates) {
       const std::string flux = references_.flux_file_around(each.directory().path);
-      if (!flux.empty() && !context_.settings.is_route_chosen && each.move.list_file->is_kustomization()) {
+      if (!flux.empty() && !settings_.is_route_chosen && !is_sharing()) {
         each.leave(fmt::format("{} has a Flux Kustomization, and Flux runs no plugin or function", display_path(flux)),
-                   "if Flux does not build this directory, or gets it rendered, name a route with --via");
+                   "use --share, which compiles what it writes; or, if Flux does not build this directory, name a "
+                   "route with --via");
         continue;
       }
       try {
@@ -234,12 +310,14 @@ class Migrator {
     const PatchListFile& list_file = *candidate.move.list_file;
     const std::string hint = "move its patches by hand, with what depends on the file in mind";
     if (candidate.left) return;
-    // A PatchSet is named by the kustomization that lists it.
-    if (const std::string reason = reason_to_keep(list_file.file->path, {list_file.directory->file->path});
-        !reason.empty())
-      return candidate.leave("this file " + reason, hint);
+    for (const PatchListFile* each : {&list_file, list_file.host}) {
+      // A PatchSet is named by the kustomization that lists it.
+      const std::string reason =
+          each != nullptr ? context_.reason_to_keep(each->file->path, {each->directory->file->path}) : "";
+      if (!reason.empty()) return candidate.leave((each == &list_file ? "this file " : "its PatchSet ") + reason, hint);
+    }
     for (const auto& [path, bytes] : candidate.move.files) {
-      if (const std::string reason = protected_.reason_to_keep(path); !reason.empty())
+      if (const std::string reason = reason_not_to_make(path); !reason.empty())
         return candidate.leave(fmt::format("its new file {} {}", display_path(path), reason), hint);
     }
   }
@@ -248,10 +326,10 @@ class Migrator {
   void check_library_is_writable(const Changes& changes) {
     std::set<std::string> paths;
     for (const auto& [path, bytes] : changes) paths.insert(path);
-    if (!context_.settings.url.empty()) std::erase_if(paths, [&](const auto& path) { return !fs::exists(path); });
     protected_.look_up(paths);
     for (const std::string& path : paths) {
-      const std::string reason = fs::exists(path) ? reason_to_keep(path) : protected_.reason_to_keep(path);
+      const std::string reason =
+          fs::exists(path) ? context_.reason_to_keep(path) : reason_not_to_make(path, !settings_.url.empty());
       if (!reason.empty()) {
         throw Error(Code::CannotWrite, {.file = display_path(path)}, "this file of the library " + reason,
                     "nothing was changed; name another directory with --share");
@@ -259,7 +337,8 @@ class Migrator {
     }
   }
 
-  void conclude(std::span<const Candidate> candidates, const Changes& library) {
+  /// The `others` are the changes beside those of the moves, over which they win.
+  void conclude(std::span<const Candidate> candidates, Changes others) {
     std::vector<const Move*> moves;
     for (const Candidate& each : candidates) {
       const Move& move = *moves.emplace_back(&each.move);
@@ -272,10 +351,8 @@ class Migrator {
     }
     warn_of_uncompared(candidates, prover_, context_, diagnostics_);
     if (!moves.empty()) choose_example(*moves.front()->list_file->directory);
-    check_library_is_writable(library);
-    Changes changes = changes_of(moves, references_);
-    changes.insert(library.begin(), library.end());
-    migration_.edits = edits_of(changes, context_.store);
+    others.merge(changes_of(moves, references_));
+    migration_.edits = edits_of(others, context_.store);
   }
 
   void choose_example(const Directory& moved) {
@@ -287,15 +364,16 @@ class Migrator {
   }
 
   Migration migration_;
+  Settings settings_;
+  source::Sources& sources_;
   Diagnostics& diagnostics_;
   Checkouts checkouts_;
   FileReferences references_;
   ProtectedFiles protected_;
   MigrationContext context_;
   MoveProver prover_;
-  std::optional<TargetLibrary> library_;
+  std::vector<fleet::Deployer> deployers_;
   std::list<PatchListFile> list_files_;
-  std::set<std::string> kept_files_;  ///< These patch files are not to be lifted.
   std::map<std::string, Outcome> outcomes_;
 };
 

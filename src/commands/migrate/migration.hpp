@@ -1,8 +1,8 @@
 // Moves kustomizations' patches into PatchSets or a library, wherever kustomize's builds stay the same.
 #pragma once
 
+#include "move.hpp"
 #include "patchset/project/job/file_edit.hpp"
-#include "sharing.hpp"
 
 namespace patchset::commands::migrate {
 
@@ -12,10 +12,19 @@ struct Outcome {
   std::string reason{};  ///< This says why it was left, or where its patches went.
 };
 
+struct UsedFragment {
+  std::string name{};
+  bool is_new = false;
+  std::size_t users = 0;
+  std::ptrdiff_t saves = 0;  ///< The repository gets shorter by this many lines.
+};
+
 /// This is what a migration would do. Nothing has been written yet, and the edits point into the Store.
 struct Migration {
-  std::vector<Outcome> outcomes{};  ///< These are in name order.
-  std::vector<NewFragment> fragments{};
+  std::vector<Outcome> outcomes{};        ///< These are in name order.
+  std::vector<UsedFragment> fragments{};  ///< The best comes first.
+  std::string plan{};                     ///< This is the text for `--plan`.
+  Route route = Route::Plugin;
   std::vector<job::FileEdit> edits{};  ///< Their order is such that every build works after each.
   std::string example{};               ///< The report shows the build command with this kustomization.
   bool example_needs_helm = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "entry_removal.hpp"
 #include "patchset/core/schema/catalog.hpp"
 #include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/source/revision.hpp"
@@ -44,7 +45,7 @@ constexpr const char* kGuardEntry = R"(- patch: |
 )";
 
 std::string function_annotation(const Settings& settings) {
-  if (settings.route == Route::Plugin) return "";
+  if (settings.route == Route::Plugin || settings.route == Route::Compiled) return "";
   const std::string container =
       fmt::format("container:\n  image: {}\n{}  mounts:\n  - {{type: bind, src: ., dst: /source}}\n", kImage,
                   settings.url.empty() ? "" : "  network: true\n");
@@ -100,18 +101,27 @@ void link_library(DocumentEdit& patch_set, const std::string& root, const Librar
 
 using kustomize::display_path;
 
-constexpr const char* kComponentHead = R"(# Keep this last under `components`: there it runs where `patches` would.
-apiVersion: kustomize.config.k8s.io/v1alpha1
-kind: Component
-)";
+constexpr const char* kRunsInPlace = "# Keep this last under `components`: there it runs where `patches` would.";
+constexpr const char* kRunsAhead = "# Keep this last under `components`: there it runs just before `patches`.";
+constexpr const char* kComponentHead = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n";
 
 bool is_on_disk(const fs::path& path) {
   std::error_code missing;
   return fs::exists(fs::symlink_status(path, missing));
 }
 
-bool uses_fragments(const EntryList& list) {
-  return std::ranges::any_of(list.entries, [](const Entry& entry) { return entry.node["use"].exists(); });
+/// Gives a PatchSet that is there already these entries.
+void rewrite_patch_set(const PatchListFile& list_file, const EntryList& list, Move& move, const Settings& settings) {
+  const SourceText& old = *list_file.file->stream.source;
+  DocumentEdit patch_set(old.name(), std::string(old.text()));
+  EntryList fitted = list_file.lists.early;
+  if (&list_file == move.list_file) fitted.entries.clear();
+  fitted.entries.insert(fitted.entries.end(), list.entries.begin(), list.entries.end());
+  fitted.heading += list.heading;
+  patch_set.replace("patches", fitted.text());
+  link_library(patch_set, list_file.directory->path, *move.library, settings);
+  move.early_file = list_file.file->path;
+  move.files[move.early_file] = old.encode(patch_set.text());
 }
 
 /// Writes the new PatchSets of a kustomization, and has it run them.
@@ -122,17 +132,27 @@ class Mover {
 
   void draw_up() {
     const SourceText& old = *list_file_.file->stream.source;
-    DocumentEdit kustomization(old.name(), std::string(old.text()));
+    const Remainder rest = move_.library != nullptr ? without_replaced_entries(move_)
+                                                    : Remainder{std::string(old.text()), list_file_.fields};
+    DocumentEdit kustomization(old.name(), rest.text);
     const std::vector<std::string_view>& fields = list_file_.fields;
-    const std::string_view place = std::ranges::count(fields, "patches") > 0 ? "patches" : fields.front();
-    kustomization.write_out_aliases_to(fields);
+    const bool takes_place_of_patches = move_.library == nullptr && std::ranges::count(fields, "patches") > 0;
+    const std::string_view place = takes_place_of_patches ? "patches" : fields.front();
+    kustomization.write_out_aliases_to(rest.emptied_fields);
 
     const bool needs_guard = context_.settings.route == Route::Exec;
-    const auto& [early, late] = move_.lists;
-    if (!early.entries.empty()) {
+    EntryList early = move_.lists.early;
+    early.heading += rest.comments;
+    early.indent = list_file_.lists.early.indent;
+    const EntryList& late = move_.lists.late;
+    if (list_file_.host != nullptr) {
+      rewrite_patch_set(*list_file_.host, early, move_, context_.settings);
+    } else if (!early.entries.empty()) {
       const fs::path root = component_directory();
       move_.early_file = add_patch_set(root, "", early, needs_guard);
-      DocumentEdit component("the Component", kComponentHead + ("patches:\n" + indented("- none", early.indent)));
+      DocumentEdit component("the Component",
+                             fmt::format("{}\n{}patches:\n{}", move_.library != nullptr ? kRunsAhead : kRunsInPlace,
+                                         kComponentHead, indented("- none", early.indent)));
       list_transformers(component, move_.early_file, "patches", needs_guard);
       component.remove("patches");
       add_file(root / "kustomization.yaml", component.text());
@@ -144,7 +164,7 @@ class Mover {
       move_.late_file = add_patch_set(directory_, "-json", late, has_guard);
       list_transformers(kustomization, move_.late_file, place, has_guard);
     }
-    for (const std::string_view field : fields) kustomization.remove(field);
+    for (const std::string_view field : rest.emptied_fields) kustomization.remove(field);
     move_.files[list_file_.file->path] = old.encode(kustomization.text());
   }
 
@@ -158,7 +178,7 @@ class Mover {
              (!fs::is_directory(fs::symlink_status(path, missing)) || !kustomize::kustomization_file_in(path).empty() ||
               !context_.references.other_reader(path / "patchset.yaml").empty());
     };
-    return directory_ / first_free("patches", is_taken);
+    return directory_ / first_free(is_taken("patches") ? "patchset" : "patches", is_taken);
   }
 
   /// The name is that of the directory, unless another of its transformers has it.
@@ -207,9 +227,17 @@ class Mover {
     if (path != written.text()) entry.text.replace(written.begin, written.end - written.begin, scalar_text(path));
   }
 
+  /// Gives the kustomization's entries that the Component is to run, as they are or as uses.
+  [[nodiscard]] std::set<const Entry*> early_entries() const {
+    if (move_.library != nullptr) return move_.replaced();
+    std::set<const Entry*> entries;
+    for (const Entry& entry : list_file_.lists.early.entries) entries.insert(&entry);
+    return entries;
+  }
+
   [[nodiscard]] bool merges_lists() const {
-    return std::ranges::any_of(list_file_.lists.early.entries, [&](const Entry& entry) {
-      const std::vector<yaml::Node> patches = roots_of(list_file_.read_patch(entry, context_.store, context_.arena));
+    return std::ranges::any_of(early_entries(), [&](const Entry* entry) {
+      const std::vector<yaml::Node> patches = roots_of(list_file_.read_patch(*entry, context_.store, context_.arena));
       return patches.empty() || std::ranges::any_of(patches, merges_a_list);
     });
   }
@@ -217,9 +245,9 @@ class Mover {
   /// A remote base may name an `openapi` file, which a PatchSet would not see. A remote file cannot name one.
   void check_remote(const std::string& url) const {
     if (source::is_manifest_name(url.substr(0, url.find('?')))) return;
-    for (const Entry& entry : list_file_.lists.early.entries) {
-      const yaml::Node target = krm::folded_field(entry.node, "target");
-      for (const yaml::Node& patch : roots_of(list_file_.read_patch(entry, context_.store, context_.arena))) {
+    for (const Entry* entry : early_entries()) {
+      const yaml::Node target = krm::folded_field(entry->node, "target");
+      for (const yaml::Node& patch : roots_of(list_file_.read_patch(*entry, context_.store, context_.arena))) {
         const std::string_view kind = patch["kind"].text();
         const bool is_built_in = schema::Catalog().find(patch["apiVersion"].text(), kind) != nullptr &&
                                  (!target.is_set() || krm::folded_field(target, "kind").text() == kind);
@@ -267,7 +295,7 @@ class Mover {
     if (const std::string schema = root == directory_ ? "" : way_to_schema(root); !schema.empty())
       text += "schemas:\n" + indented("- path: " + scalar_text(schema), list.indent);
     DocumentEdit patch_set("the PatchSet", text + list.text());
-    if (uses_fragments(list)) link_library(patch_set, root, *move_.library, context_.settings);
+    if (move_.library != nullptr) link_library(patch_set, root, *move_.library, context_.settings);
     return add_file(root / "patchset.yaml", patch_set.text());
   }
 
@@ -301,16 +329,51 @@ bool leads_to_library(const Node& repository, const std::string& root, const Lib
                                                  .is_same_as(RepositoryId::of_directory(library.directory));
 }
 
+std::string MigrationContext::reason_to_keep(const std::string& file, const std::set<std::string>& leavers) const {
+  if (std::string reason = protected_files.reason_to_keep(file); !reason.empty()) return reason;
+  const std::string reader = references.other_reader(file, leavers);
+  if (reader.empty()) return "";
+  std::error_code missing;
+  return (fs::is_symlink(reader, missing) ? "is shared through the symlink " : "is named by ") + display_path(reader);
+}
+
+std::set<const Entry*> Move::replaced() const {
+  std::set<const Entry*> entries;
+  for (const Entry& use : lists.early.entries) entries.insert(use.replaces.begin(), use.replaces.end());
+  return entries;
+}
+
+std::set<std::string> Move::released_files() const {
+  const std::set<const Entry*> gone = replaced();
+  std::set<std::string> released;
+  for (const Entry* entry : gone) released.insert(list_file->file_of(*entry));
+  for (const Entry& entry : list_file->lists.early.entries) {
+    if (!gone.contains(&entry)) released.erase(list_file->file_of(entry));
+  }
+  for (const Node& entry : list_file->directory->field("patchesJson6902").items())
+    released.erase(kustomize::patch_file_of(*list_file->directory, entry));
+  released.erase("");
+  return released;
+}
+
 void draw_up(Move& move, const MigrationContext& context) {
   move.files.clear();
-  const PatchListFile& list_file = *move.list_file;
-  if (list_file.is_kustomization()) return Mover(move, context).draw_up();
-  const SourceText& old = *list_file.file->stream.source;
-  DocumentEdit patch_set(old.name(), std::string(old.text()));
-  patch_set.replace("patches", move.lists.early.text());
-  link_library(patch_set, list_file.directory->path, *move.library, context.settings);
-  move.early_file = list_file.file->path;
-  move.files[move.early_file] = old.encode(patch_set.text());
+  if (move.list_file->is_kustomization()) return Mover(move, context).draw_up();
+  rewrite_patch_set(*move.list_file, move.lists.early, move, context.settings);
+}
+
+std::ptrdiff_t lines_to_link(const PatchListFile& list_file, const LibraryLink& library,
+                             const MigrationContext& context) {
+  Move move{&list_file, list_file.is_kustomization() ? PatchLists() : list_file.lists, &library};
+  move.lists.early.entries.push_back(Entry::of("", "- use: any\n", context.arena));
+  // A file that cannot be moved is reported once it has a real move.
+  if (!Diagnostics().attempt([&] { draw_up(move, context); })) return 0;
+  std::ptrdiff_t lines = -1;
+  for (const auto& [path, bytes] : move.files) {
+    lines += count_lines(SourceText(path, bytes.value_or("")).text());
+    if (is_on_disk(path)) lines -= count_lines(context.store.file(path).stream.source->text());
+  }
+  return lines;
 }
 
 }  // namespace patchset::commands::migrate

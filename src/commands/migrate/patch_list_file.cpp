@@ -1,5 +1,7 @@
 #include "patch_list_file.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -65,8 +67,8 @@ class EntryReader {
       list_.trailer += dedented(lines_.between(done, start), column);
       done = blocks[i].tail;
       const Node& item = items.items()[i];
-      add(item.has(yaml::kLinked) ? rewritten_entry(item, comments(start, done), arena_)
-                                  : Entry::of("", dedented(lines_.between(start, done), column), arena_));
+      add(item, item.has(yaml::kLinked) ? rewritten_entry(item, comments(start, done), arena_)
+                                        : Entry::of("", dedented(lines_.between(start, done), column), arena_));
     }
     list_.trailer += dedented(lines_.between(done, place.end), column);
   }
@@ -75,15 +77,16 @@ class EntryReader {
     std::size_t done = place.key;
     for (const Node& item : items.items()) {
       const std::size_t end = std::max(done, std::min(lines_.line_end(item.end), place.end));
-      add(rewritten_entry(item, comments(done, end), arena_));
+      add(item, rewritten_entry(item, comments(done, end), arena_));
       done = end;
     }
     keep_comments(done, place.end);
   }
 
-  void add(Entry entry) {
+  void add(const Node& written, Entry entry) {
     entry.lead.insert(0, std::exchange(list_.trailer, ""));
     list_.entries.push_back(entry.node.is_string() ? with_source_field(entry, arena_) : std::move(entry));
+    list_.entries.back().written = written;
   }
 
   [[nodiscard]] std::vector<std::string_view> comments(std::size_t from, std::size_t to) const {
@@ -183,6 +186,14 @@ Entry Entry::of(std::string lead, std::string text, yaml::Arena& arena) {
   return {std::move(lead), std::move(text), item};
 }
 
+std::string Entry::comment() const {
+  static const RE2 kLastParagraph(R"((?:^|\n)((?: *#.*\n)*)$)", RE2::Latin1);
+  static const RE2 kDisabledEntry(R"(# *- +(?:(?:path|patch|target|use):|\S+\.ya?ml\n))", RE2::Latin1);
+  std::string paragraph;
+  RE2::PartialMatch(lead, kLastParagraph, &paragraph);
+  return RE2::PartialMatch(paragraph, kDisabledEntry) ? "" : paragraph;
+}
+
 std::string EntryList::text() const {
   std::string items;
   for (const Entry& entry : entries) items += entry.lead + entry.text;
@@ -228,18 +239,6 @@ bool PatchListFile::could_keep_json6902() const {
 
 std::string PatchListFile::file_of(const Entry& entry) const {
   return entry.node["repository"].exists() ? "" : kustomize::patch_file_of(*directory, entry.node);
-}
-
-std::set<std::string> PatchListFile::files_released_by(const PatchLists& next) const {
-  std::set<std::string> released;
-  for (const EntryList* list : {&lists.early, &lists.late}) {
-    for (const Entry& entry : list->entries) released.insert(file_of(entry));
-  }
-  for (const EntryList* list : {&next.early, &next.late}) {
-    for (const Entry& entry : list->entries) released.erase(file_of(entry));
-  }
-  released.erase("");
-  return released;
 }
 
 yaml::Stream PatchListFile::read_patch(const Entry& entry, kustomize::Store& store, yaml::Arena& arena) const {

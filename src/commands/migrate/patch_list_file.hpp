@@ -15,9 +15,14 @@ using namespace rewrite;
 using kustomize::patch_fields_of;
 
 struct Entry {
-  std::string lead{};  ///< These are the comments and blank lines above it.
-  std::string text{};  ///< This is the entry as a PatchSet has it, with its dash in the first column.
-  yaml::Node node{};   ///< This is read from `text`.
+  std::string lead{};                    ///< These are the comments and blank lines above it.
+  std::string text{};                    ///< This is the entry as a PatchSet has it, with its dash in the first column.
+  yaml::Node node{};                     ///< This is read from `text`.
+  yaml::Node written{};                  ///< This is the entry in the user's file, if it comes from there.
+  std::vector<const Entry*> replaces{};  ///< A new use stands for these entries.
+
+  /// Gives the end of `lead` that is about this entry: the comment right above it, unless that is a disabled entry.
+  [[nodiscard]] std::string comment() const;
 
   /// Throws Error if the text is no YAML.
   [[nodiscard]] static Entry of(std::string lead, std::string text, yaml::Arena& arena);
@@ -52,7 +57,9 @@ struct PatchListFile {
   PatchLists lists{};
   std::vector<std::string_view> fields{};  ///< The entries come from these fields, as they are spelt.
   bool keeps_json6902 = false;             ///< It has `patchesJson6902`, which stay where they are.
-  bool keeps_list_merges = false;          ///< None of its merge patches with a list is to be lifted.
+  bool has_affixes = false;                ///< A base may give its resources a prefix or a suffix.
+  /// A kustomization may have this PatchSet from an earlier `--share`, at the very end of its Components.
+  const PatchListFile* host = nullptr;
 
   /// Reads the patches of a kustomization. `patchesJson6902` is left out if it is to be kept, or if one of its entries
   /// is right in neither list. Throws Error if that leaves no patch, or if an entry is malformed.
@@ -64,8 +71,6 @@ struct PatchListFile {
   [[nodiscard]] bool could_keep_json6902() const;
   /// Gives the real path of the file that an entry names. It is empty if that is no file on this machine.
   [[nodiscard]] std::string file_of(const Entry& entry) const;
-  /// Gives the patch files that it no longer names once it has these entries instead of its own.
-  [[nodiscard]] std::set<std::string> files_released_by(const PatchLists& next) const;
   /// The stream has no documents if the entry's source is neither text nor one local file. Throws Error.
   [[nodiscard]] yaml::Stream read_patch(const Entry& entry, kustomize::Store& store, yaml::Arena& arena) const;
 };

@@ -1,11 +1,13 @@
 #include "patch_occurrence.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/core/yaml/lines.hpp"
 #include "patchset/core/yaml/scalar.hpp"
 #include "patchset/core/yaml/spell.hpp"
 #include "patchset/project/rewrite/secret_patch.hpp"
@@ -15,75 +17,41 @@ namespace patchset::commands::migrate {
 namespace {
 
 using yaml::Node;
-using Trail = std::vector<std::string>;
 
-Trail extended(Trail trail, std::string_view step) {
-  if (!step.empty()) trail.emplace_back(step);
-  return trail;
+/// Spells the structure of a patch, without the values that a parameter could stand for.
+std::string shape_of(const Node& node, const Trail& trail, bool hides_lists) {
+  const bool is_hidden = node.is_list() ? hides_lists && !is_container_list(trail.back()) : !node.is_map();
+  if (is_hidden && can_be_argument(node))
+    return node.is_list() ? "<list>" : node.kind == yaml::Kind::Bool ? "<switch>" : "<value>";
+  if (!node.is_collection()) return yaml::canonical_json(node) + (node.style == yaml::Style::Plain ? "bare" : "");
+  std::string items;
+  for (const Node& item : node.items()) items += shape_of(item, extended(trail, item["name"].text()), hides_lists);
+  std::set<std::string> fields;
+  for (const yaml::MapEntry& field : node.entries()) {
+    const std::string_view key = field.key.text();
+    // Patches of two variables or volumes are different patches. A container is often named after its workload.
+    const bool names_element = key == "name" && trail.size() > 1 && trail.back() == field.value.text() &&
+                               !is_container_list(trail[trail.size() - 2]);
+    fields.insert(yaml::quoted(key) + (names_element || is_structural(trail, field)
+                                           ? yaml::canonical_json(field.value)
+                                           : shape_of(field.value, extended(trail, key), hides_lists)));
+  }
+  return node.is_list() ? "[" + items + "]" : fmt::format("{{{}}}", fmt::join(fields, ""));
 }
 
-/// Some fields say what the patch is, not what it sets.
-bool is_structural(const Trail& trail) {
-  static const std::vector<Trail> kIdentity = {
-      {"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}};
-  return std::ranges::find(kIdentity, trail) != kIdentity.end();
-}
-
-class ShapeReader {
- public:
-  explicit ShapeReader(PatchOccurrence& occurrence) : occurrence_(occurrence) {}
-
-  void read_operation(const Node& operation) {
-    for (const char* field : {"op", "path", "from"}) occurrence_.shape += yaml::quoted(operation[field].text());
-    read(operation["value"], pointer_tokens(operation["path"].text()), false);
-  }
-
-  void read(const Node& node, const Trail& trail, bool is_merge) {
-    if (node.is_map()) return read_map(node, trail, is_merge);
-    if (node.is_list()) {
-      occurrence_.shape += '[';
-      for (const Node& item : node.items()) read(item, extended(trail, item["name"].text()), is_merge);
-      occurrence_.shape += ']';
-    } else if (can_be_argument(node) && !trail.empty() && !(is_merge && is_structural(trail))) {
-      occurrence_.shape += node.kind == yaml::Kind::Bool ? "<switch>" : "<value>";
-      occurrence_.values.push_back({node, trail});
-    } else {
-      add_fixed(node);
+std::string shape_of(const PatchOccurrence& occurrence, bool hides_lists) {
+  std::string shape = yaml::canonical_json(occurrence.options()) + (occurrence.has_target() ? "aimed" : "");
+  for (const auto& [field, value] : occurrence.target)
+    shape += field + (field == "name" || field == "namespace" ? "" : yaml::quoted(value));
+  for (const Node& body : occurrence.bodies) {
+    if (body.is_map()) shape += shape_of(body, {}, hides_lists);
+    for (const Node& operation : body.items()) {
+      for (const char* field : {"op", "path", "from"}) shape += yaml::quoted(operation[field].text());
+      const Trail trail = pointer_tokens(operation["path"].text());
+      shape += trail.empty() ? yaml::canonical_json(operation) : shape_of(operation["value"], trail, hides_lists);
     }
   }
-
- private:
-  void add_fixed(const Node& node) {
-    const bool is_bare_word = node.style == yaml::Style::Plain && yaml::yaml11_boolean(node.text());
-    occurrence_.shape += std::string(is_bare_word ? "bare" : yaml::describe(node.kind)) + yaml::quoted(node.text());
-  }
-
-  void read_map(const Node& map, const Trail& trail, bool is_merge) {
-    std::vector<yaml::MapEntry> entries(map.entries().begin(), map.entries().end());
-    std::ranges::sort(entries, {}, [](const yaml::MapEntry& each) { return each.key.text(); });
-    occurrence_.shape += '{';
-    for (const auto& [key, value] : entries) {
-      occurrence_.shape += yaml::quoted(key.text());
-      // Patches of two variables or volumes are different patches. A container is often named after its workload.
-      const bool names_element = key.text() == "name" && trail.size() > 1 && trail.back() == value.text() &&
-                                 trail[trail.size() - 2] != "containers";
-      if (key.text().starts_with('$') || names_element) {
-        occurrence_.shape += yaml::canonical_json(value);
-      } else {
-        read(value, extended(trail, key.text()), is_merge);
-      }
-    }
-    occurrence_.shape += '}';
-  }
-
-  PatchOccurrence& occurrence_;
-};
-
-/// Adds the structure of one body of a patch to its `shape`, and the rest to its `values`.
-void add_shape(const Node& body, PatchOccurrence& occurrence) {
-  ShapeReader reader(occurrence);
-  if (body.is_map()) reader.read(body, {}, true);
-  for (const Node& operation : body.items()) reader.read_operation(operation);
+  return shape;
 }
 
 bool has_only(const Node& map, std::initializer_list<std::string_view> fields) {
@@ -97,8 +65,17 @@ bool is_plain_entry(const Node& entry) {
          has_only(entry["options"], {"allowNameChange", "allowKindChange"});
 }
 
+/// Comment lines that follow one another are one paragraph.
 void add_comments(const yaml::Stream& stream, PatchOccurrence& occurrence) {
-  for (const std::string_view comment : comments_in(stream)) occurrence.comments.emplace_back(comment);
+  const std::string_view text = stream.source->text();
+  const yaml::Lines lines(text);
+  std::size_t continuation = std::string::npos;
+  for (const std::string_view comment : comments_in(stream)) {
+    const std::size_t at = comment.data() - text.data();
+    if (at != continuation) occurrence.comments.emplace_back();
+    occurrence.comments.back().append(comment).append("\n");
+    continuation = lines.skip_blanks(lines.next_line(at));
+  }
 }
 
 /// A target's values are regular expressions.
@@ -119,7 +96,7 @@ Target target_named_by(const Node& patch) {
 }
 
 void separate_target_and_bodies(PatchOccurrence& occurrence, yaml::Arena& arena) {
-  const Node written = occurrence.entry->node["target"];
+  const Node written = krm::folded_field(occurrence.entry->node, "target");
   const Node& first = occurrence.documents.front();
   occurrence.target = read_target(written);
   occurrence.bodies = occurrence.documents;
@@ -133,30 +110,99 @@ void separate_target_and_bodies(PatchOccurrence& occurrence, yaml::Arena& arena)
   if (occurrence.is_named) occurrence.target = target_named_by(first);
 }
 
-bool writes_to(const PatchOccurrence& occurrence, std::string_view path) {
-  return std::ranges::any_of(occurrence.documents.front().items(),
-                             [&](const Node& operation) { return operation["path"].text() == path; });
-}
-
-void note_what_is_touched(PatchOccurrence& occurrence) {
-  if (occurrence.options()["allowKindChange"].exists() || writes_to(occurrence, "/kind")) return;
-  occurrence.touched_kind = literal_of(occurrence.target, "kind");
-  if (!occurrence.options()["allowNameChange"].exists() && !writes_to(occurrence, "/metadata/name"))
-    occurrence.touched_name = literal_of(occurrence.target, "name");
-}
-
 /// Every guarded PatchSet has this entry, and a guard must not depend on a library.
 bool deletes_the_guard(const PatchOccurrence& occurrence) {
   return occurrence.is_deletion() && field_of(occurrence.target, "name") == "patchset-guard";
 }
 
+PatchOccurrence read_occurrence(const PatchListFile& list_file, const Entry& entry, kustomize::Store& store,
+                                yaml::Arena& arena) {
+  PatchOccurrence occurrence{&list_file, &entry, list_file.file_of(entry)};
+  occurrence.lines = count_lines(entry.comment() + entry.text);
+  if (!entry.comment().empty()) occurrence.comments.push_back(dedented(entry.comment(), std::string::npos));
+  // A patch that cannot be read stays where it is, for the build to report.
+  Diagnostics().attempt([&] {
+    const yaml::Stream& source = occurrence.source = list_file.read_patch(entry, store, arena);
+    add_comments(yaml::parse("an entry", entry.text, arena), occurrence);
+    add_comments(source, occurrence);
+    occurrence.documents = roots_of(source);
+  });
+  if (!std::ranges::all_of(occurrence.documents, &Node::is_collection)) occurrence.documents.clear();
+  if (occurrence.documents.empty()) return occurrence;
+
+  separate_target_and_bodies(occurrence, arena);
+  occurrence.shape = shape_of(occurrence, false);
+  occurrence.outline = shape_of(occurrence, true);
+  occurrence.content = occurrence.shape;
+  for (const auto& [field, value] : occurrence.target) occurrence.content += yaml::quoted(value);
+  for (const Node& body : occurrence.bodies) occurrence.content += yaml::canonical_json(body);
+  // A library has more readers than the repository that it came from.
+  const auto is_secret = [&](const Node& patch) { return is_secret_patch(entry.node, patch); };
+  occurrence.is_shareable = is_plain_entry(entry.node) && !entry.written.has(yaml::kLinked) &&
+                            std::ranges::none_of(occurrence.documents, is_secret) && !deletes_the_guard(occurrence);
+  return occurrence;
+}
+
+/// A comment in the plural is a heading for the entries down to the next comment, blank line or change of sort.
+void find_headings(Occurrences& list) {
+  static const RE2 kPlural(R"((?i)\b(?:these|following|patches|below)\b)", RE2::Latin1);
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    PatchOccurrence& own = list[i];
+    if (RE2::PartialMatch(own.entry->comment(), kPlural)) {
+      own.heading = own.comments.front();
+      own.comments.erase(own.comments.begin());
+    } else if (i > 0 && own.entry->lead.empty() && own.is_deletion() == list[i - 1].is_deletion()) {
+      own.heading = list[i - 1].heading;
+    }
+  }
+}
+
 }  // namespace
 
+std::vector<Occurrences> read_occurrences(const std::list<PatchListFile>& list_files, kustomize::Store& store,
+                                          yaml::Arena& arena) {
+  std::vector<Occurrences> lists;
+  std::map<std::string, std::ptrdiff_t> namers;
+  for (const PatchListFile& list_file : list_files) {
+    Occurrences& list = lists.emplace_back();
+    for (const Entry& entry : list_file.lists.early.entries)
+      ++namers[list.emplace_back(read_occurrence(list_file, entry, store, arena)).file];
+    find_headings(list);
+  }
+  for (Occurrences& list : lists) {
+    for (PatchOccurrence& each : list) {
+      if (each.is_shareable && !each.file.empty())
+        each.lines += count_lines(store.file(each.file).stream.source->text()) / namers[each.file];
+    }
+  }
+  return lists;
+}
+
+Trail extended(Trail trail, std::string_view step) {
+  if (!step.empty()) trail.emplace_back(step);
+  return trail;
+}
+
+bool is_structural(const Trail& trail, const yaml::MapEntry& field) {
+  const std::string_view key = field.key.text();
+  if (trail.empty() && (key == "apiVersion" || key == "kind")) return true;
+  return key.starts_with('$') || (trail == Trail{"metadata"} && (key == "name" || key == "namespace"));
+}
+
 bool can_be_argument(const Node& node) {
-  if (!node.is_scalar() || node.is_null() || node.has(yaml::kTagged | yaml::kLinked)) return false;
+  if (!node.is_set() || node.has(yaml::kTagged | yaml::kLinked)) return false;
+  if (node.is_collection()) {
+    return std::ranges::all_of(node.items(), can_be_argument) &&
+           std::ranges::all_of(node.entries(), [](const yaml::MapEntry& field) {
+             return !field.key.text().starts_with('$') && can_be_argument(field.key) && can_be_argument(field.value);
+           });
+  }
   if (!node.is_string()) return yaml::canonical(node) == node.text();
-  const bool is_ambiguous = node.style == yaml::Style::Plain && yaml::yaml11_boolean(node.text());
-  return !is_ambiguous && node.text().find('\n') == std::string_view::npos;
+  if (node.style == yaml::Style::Plain && yaml::yaml11_boolean(node.text())) return false;
+  // Text that is written over several lines would become one long line.
+  const std::string_view written =
+      node.source != nullptr ? node.source->text().substr(node.begin, node.end - node.begin) : "";
+  return written.find('\n') == std::string_view::npos && node.text().find('\n') == std::string_view::npos;
 }
 
 std::vector<std::string> pointer_tokens(std::string_view pointer) {
@@ -172,42 +218,8 @@ std::vector<std::string> pointer_tokens(std::string_view pointer) {
   return tokens;
 }
 
-std::string Value::text() const {
-  yaml::Arena arena;
-  return node.is_string() ? yaml::spell(yaml::make_string(arena, node.text()), {}, true) : std::string(node.text());
-}
-
 bool PatchOccurrence::is_deletion() const {
   return std::ranges::all_of(documents, [](const Node& patch) { return patch["$patch"].text() == "delete"; });
-}
-
-PatchOccurrence read_occurrence(const PatchListFile& list_file, const EntryList& list, const Entry& entry,
-                                kustomize::Store& store, yaml::Arena& arena) {
-  PatchOccurrence occurrence{&list_file, &list, &entry, list_file.file_of(entry)};
-  if (!is_plain_entry(entry.node)) return occurrence;
-  // A patch that cannot be read stays where it is, for the build to report.
-  Diagnostics ignored;
-  ignored.attempt([&] {
-    const yaml::Stream source = list_file.read_patch(entry, store, arena);
-    add_comments(yaml::parse("an entry", entry.lead + entry.text, arena), occurrence);
-    add_comments(source, occurrence);
-    occurrence.documents = roots_of(source);
-  });
-  if (occurrence.documents.empty() || !std::ranges::all_of(occurrence.documents, &Node::is_collection))
-    return occurrence;
-
-  occurrence.place = fmt::format("{}\n{}", list_file.file->path,
-                                 occurrence.file.empty() ? fmt::to_string(fmt::ptr(&entry)) : occurrence.file);
-  separate_target_and_bodies(occurrence, arena);
-  note_what_is_touched(occurrence);
-  occurrence.shape = yaml::quoted(field_of(occurrence.target, "kind")) +
-                     (occurrence.options().size > 0 ? yaml::canonical_json(occurrence.options()) : "");
-  for (const Node& body : occurrence.bodies) add_shape(body, occurrence);
-  // A library has more readers than the repository that it came from.
-  const auto is_secret = [&](const Node& patch) { return is_secret_patch(entry.node, patch); };
-  occurrence.is_shareable = std::ranges::none_of(occurrence.documents, is_secret) && !deletes_the_guard(occurrence) &&
-                            !(list_file.keeps_list_merges && std::ranges::any_of(occurrence.documents, merges_a_list));
-  return occurrence;
 }
 
 Target read_target(const Node& target) {
@@ -234,11 +246,6 @@ Node without_identity(const Node& patch, yaml::Arena& arena) {
   const Node metadata = yaml::set(arena, yaml::set(arena, patch["metadata"], "name", {}), "namespace", {});
   const Node body = yaml::set(arena, yaml::set(arena, patch, "apiVersion", {}), "kind", {});
   return yaml::set(arena, body, "metadata", metadata.size > 0 ? metadata : Node());
-}
-
-bool commute(const PatchOccurrence& a, const PatchOccurrence& b) {
-  const auto differ = [](const std::string& x, const std::string& y) { return !x.empty() && !y.empty() && x != y; };
-  return differ(a.touched_kind, b.touched_kind) || differ(a.touched_name, b.touched_name);
 }
 
 }  // namespace patchset::commands::migrate

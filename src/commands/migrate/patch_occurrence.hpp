@@ -1,52 +1,51 @@
-// Reads a patch entry as `--share` compares it, with its target, its structure and its values apart.
+// Reads a patch entry as `--share` compares it, with its target, its structure and its comments apart.
 #pragma once
 
-#include "move.hpp"
+#include <list>
+#include <map>
+
+#include "patch_list_file.hpp"
 
 namespace patchset::commands::migrate {
 
 /// A target holds the fields of a `target`.
 using Target = std::map<std::string, std::string>;
-
-/// A value is a scalar that a parameter could stand for.
-struct Value {
-  yaml::Node node{};
-  std::vector<std::string> trail{};  ///< These keys, and names of list elements, lead to it.
-
-  /// Spells the value as YAML that may stand within brackets. Equal values have equal text.
-  [[nodiscard]] std::string text() const;
-};
+/// A trail holds the keys, and the names of list elements, that lead to a value.
+using Trail = std::vector<std::string>;
 
 /// An occurrence is one entry of one file, with its patch read.
 struct PatchOccurrence {
   const PatchListFile* list_file = nullptr;
-  const EntryList* list = nullptr;  ///< This is the one of the file's lists that has the entry.
   const Entry* entry = nullptr;
   std::string file{};  ///< This is the real path of its patch file, if it has one.
-  /// Entries of one list that name one patch file have the same place, and so repeat nothing.
-  std::string place{};
   bool is_shareable = false;
 
+  yaml::Stream source{};
   std::vector<yaml::Node> documents{};
   /// These are the documents, except that a single merge patch lacks the fields that only name its resource.
   std::vector<yaml::Node> bodies{};
   Target target{};
   bool is_named = false;  ///< It has no `target` of its own: `target` is what its merge patch names.
 
-  std::string shape{};  ///< This is equal for copies that differ only in values, or in which of a kind they patch.
-  std::vector<Value> values{};
-  std::vector<std::string> comments{};
+  std::string shape{};    ///< This is equal for copies that differ only in scalars, or in which of a kind they patch.
+  std::string outline{};  ///< This is equal also for copies that differ in whole lists.
+  std::string content{};  ///< This is equal only for copies that say the same.
 
-  /// The patch may change only resources of this kind and name. Each is empty for any.
-  std::string touched_kind{};
-  std::string touched_name{};
+  /// Each of these is a paragraph of whole lines. The heading is above the first of several entries, and for them all.
+  std::vector<std::string> comments{};
+  std::string heading{};
+  std::ptrdiff_t lines = 0;  ///< Lifting it takes away this many lines, with its share of its file.
 
   [[nodiscard]] bool is_deletion() const;
+  [[nodiscard]] bool has_target() const { return krm::folded_field(entry->node, "target").is_set(); }
   [[nodiscard]] yaml::Node options() const { return entry->node["options"]; }
 };
 
-[[nodiscard]] PatchOccurrence read_occurrence(const PatchListFile& list_file, const EntryList& list, const Entry& entry,
-                                              kustomize::Store& store, yaml::Arena& arena);
+/// These are the entries of one file, in the order in which they run.
+using Occurrences = std::vector<PatchOccurrence>;
+
+[[nodiscard]] std::vector<Occurrences> read_occurrences(const std::list<PatchListFile>& list_files,
+                                                        kustomize::Store& store, yaml::Arena& arena);
 
 [[nodiscard]] Target read_target(const yaml::Node& target);
 [[nodiscard]] std::string field_of(const Target& target, const std::string& field);
@@ -56,13 +55,20 @@ struct PatchOccurrence {
 /// Gives a merge patch without `apiVersion`, `kind`, name and namespace.
 [[nodiscard]] yaml::Node without_identity(const yaml::Node& patch, yaml::Arena& arena);
 
-/// Tells whether the order of two patches cannot matter, since they patch different resources.
-[[nodiscard]] bool commute(const PatchOccurrence& a, const PatchOccurrence& b);
+/// Tells whether a field says what a patch or an element is, and not what it sets. `trail` leads to the field's map.
+[[nodiscard]] bool is_structural(const Trail& trail, const yaml::MapEntry& field);
+[[nodiscard]] Trail extended(Trail trail, std::string_view step);
 
-/// Tells whether the scalar means the same as an argument, once kustomize has rewritten the PatchSet.
+/// Tells whether the value means the same as an argument, once kustomize has rewritten the PatchSet.
 [[nodiscard]] bool can_be_argument(const yaml::Node& node);
 
 /// Gives the tokens of a JSON pointer.
-[[nodiscard]] std::vector<std::string> pointer_tokens(std::string_view pointer);
+[[nodiscard]] Trail pointer_tokens(std::string_view pointer);
+[[nodiscard]] inline bool is_index(const std::string& token) {
+  return token.find_first_not_of("-0123456789") == std::string::npos;
+}
+[[nodiscard]] inline bool is_container_list(std::string_view key) {
+  return key == "containers" || key == "initContainers";
+}
 
 }  // namespace patchset::commands::migrate

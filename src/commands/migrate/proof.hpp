@@ -52,8 +52,8 @@ void warn_of_uncompared(std::span<const Candidate> candidates, MoveProver& prove
                         Diagnostics& diagnostics);
 
 /// Afterwards, the moves of all that are not left have been built together, in every kustomization that has one. A move
-/// gets the options that it needs for that.
-void prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, MoveProver& prover,
-                 const MigrationContext& context);
+/// gets the options that it needs for that. The result is what compiling their PatchSets changes on top of the moves.
+[[nodiscard]] Changes prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, MoveProver& prover,
+                                  const MigrationContext& context);
 
 }  // namespace patchset::commands::migrate

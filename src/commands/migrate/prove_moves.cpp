@@ -6,7 +6,6 @@
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/core/patch/replaced_list.hpp"
 #include "patchset/core/yaml/edit.hpp"
-#include "patchset/project/job/files.hpp"
 #include "patchset/project/rewrite/document_edit.hpp"
 #include "patchset/project/rewrite/text.hpp"
 #include "proof.hpp"
@@ -29,13 +28,13 @@ class OptionWriter {
 
   void answer(const Diagnostic& error) {
     if (error.patch_set != tried_["metadata"]["name"].text()) return;
+    if (move_.library != nullptr) return refuse_uses_at(error);
     const bool is_dead_target = error.code == Code::NoMatch && error.is_likely_typo;
     if (error.is_likely_typo && !is_dead_target) return tolerate_typos(error);
-    for (const std::size_t position : entries_at(error.where)) {
+    for (std::size_t position = 0; position < list_.entries.size(); ++position) {
+      if (!is_place_of(position, error.where)) continue;
       if (is_dead_target) {
         set_option(position, "onNoMatch", word("warn"), "its target selects nothing");
-      } else if (list_.entries[position].node["use"].exists()) {
-        move_.lifts_too_much = move_.lifts_too_much || error.code == Code::ListOrder || error.code == Code::CannotApply;
       } else if (error.code == Code::ListOrder) {
         set_option(position, "listOrder", word("patch"), "it reorders a list whose order matters");
       } else if (error.code == Code::CannotApply) {
@@ -48,7 +47,7 @@ class OptionWriter {
  private:
   [[nodiscard]] Node word(std::string_view text) const { return yaml::make_string(context_.arena, text); }
 
-  /// The guard's entry comes before the user's.
+  /// The guard's entry, and those that the PatchSet had, come before the move's.
   [[nodiscard]] std::size_t position_in_file(std::size_t position) const {
     return position + tried_["patches"].items().size() - list_.entries.size();
   }
@@ -64,16 +63,14 @@ class OptionWriter {
            (!where.file.empty() && where.file == move_.list_file->file_of(entry));
   }
 
-  /// Any use may lead to a fragment that none of them names itself.
-  [[nodiscard]] std::vector<std::size_t> entries_at(const Location& where) const {
-    std::vector<std::size_t> found;
-    std::vector<std::size_t> uses;
-    for (std::size_t position = 0; position < list_.entries.size(); ++position) {
-      if (is_place_of(position, where)) found.push_back(position);
-      if (list_.entries[position].node["use"].exists()) uses.push_back(position);
+  /// A patch that would need an option is not lifted. Any use may lead to a fragment that none of them names itself.
+  void refuse_uses_at(const Diagnostic& error) {
+    bool is_found = false;
+    for (std::size_t i = 0; i < list_.entries.size(); ++i) is_found = is_found || is_place_of(i, error.where);
+    for (std::size_t i = 0; i < list_.entries.size(); ++i) {
+      if (is_found && !is_place_of(i, error.where)) continue;
+      for (const Entry* entry : list_.entries[i].replaces) move_.refused.emplace(entry, error.message);
     }
-    const bool is_in_library = move_.library != nullptr && job::path_below(move_.library->directory, where.file);
-    return found.empty() && is_in_library ? uses : found;
   }
 
   [[nodiscard]] Node lists_to_replace(const Entry& entry, std::string_view kind) const {
@@ -101,7 +98,7 @@ class OptionWriter {
   }
 
   void tolerate_typos(const Diagnostic& error) {
-    if (move_.tolerates_typos || !move_.list_file->is_kustomization()) return;
+    if (move_.tolerates_typos) return;
     move_.tolerates_typos = true;
     note(fmt::format("it gets `strict: false` to keep the build, since a likely typo{} would fail the plugin",
                      error.resource.kind.empty() ? "" : " in a patch of " + to_string(error.resource)),
@@ -174,7 +171,7 @@ std::string with_own_place(const Diagnostic& fault) {
   return fault.where.line == 0 ? fault.message : fmt::format("{}: {}", to_string(fault.where), fault.message);
 }
 
-void leave_if_unprovable(Candidate& candidate, MoveProver& prover, const Checkouts& checkouts) {
+void leave_if_unprovable(Candidate& candidate, MoveProver& prover, const MigrationContext& context) {
   const auto leave_for = [&](const std::string& lead, const Diagnostic& fault) {
     candidate.leave(
         lead + with_own_place(fault),
@@ -184,10 +181,10 @@ void leave_if_unprovable(Candidate& candidate, MoveProver& prover, const Checkou
     if (const auto& fault = prover.original(own.path).fault) return leave_for("", *fault);
   }
   bool has_build = false;
-  for (const Directory* user : builds_with(candidate, checkouts.graph())) {
+  for (const Directory* user : builds_with(candidate, context.checkouts.graph())) {
     const auto& fault = prover.original(user->path).fault;
     has_build = has_build || !fault;
-    if (fault && checkouts.covers(user->path))
+    if (fault && context.covers(user->path))
       return leave_for(display_path(user->path) + " builds on it, and cannot be compared: ", *fault);
   }
   if (!has_build) {
@@ -254,8 +251,7 @@ const BuildDifference& MoveProver::build_difference(const std::string& directory
 std::map<std::string, std::set<std::string>> leavers_of(std::span<const Move* const> moves) {
   std::map<std::string, std::set<std::string>> leavers;
   for (const Move* move : moves) {
-    for (const std::string& file : move->list_file->files_released_by(move->lists))
-      leavers[file].insert(move->list_file->file->path);
+    for (const std::string& file : move->released_files()) leavers[file].insert(move->list_file->file->path);
   }
   return leavers;
 }
@@ -282,7 +278,7 @@ void leave_unprovable(std::span<Candidate> candidates, MoveProver& prover, const
   os::work_through(builds.size(), "building as it is", context.settings.progress,
                    [&](std::size_t i) { static_cast<void>(prover.original(builds[i].directory->path)); });
   for (Candidate& candidate : candidates) {
-    if (!candidate.left) leave_if_unprovable(candidate, prover, context.checkouts);
+    if (!candidate.left) leave_if_unprovable(candidate, prover, context);
   }
 }
 
@@ -302,8 +298,8 @@ void warn_of_uncompared(std::span<const Candidate> candidates, MoveProver& prove
   }
 }
 
-void prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, MoveProver& prover,
-                 const MigrationContext& context) {
+Changes prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, MoveProver& prover,
+                    const MigrationContext& context) {
   const Graph& graph = context.checkouts.graph();
   // Most moves are right, so all are tried at once. A later round builds only what has changed since.
   while (true) {
@@ -315,7 +311,7 @@ void prove_moves(std::span<Candidate> candidates, const LibraryFiles& library, M
       builds[i].difference = difference_by_first(builds[i].parts.size(), builds[i], library, prover);
     });
     builds = lowest_that_differ(std::move(builds), graph);
-    if (builds.empty()) return;
+    if (builds.empty()) return {};
 
     os::work_through(builds.size(), "looking into builds that differ", context.settings.progress,
                      [&](std::size_t i) { narrow_to_culprit(builds[i], library, prover); });

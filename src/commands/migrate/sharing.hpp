@@ -1,56 +1,46 @@
-// Plans a library for the patches that several files repeat.
+// Plans a library for the patches that several files repeat, and plans anew as entries turn out to have to stay.
 #pragma once
 
-#include "move.hpp"
-#include "patch_occurrence.hpp"
-#include "patchset/engine/plan/plan.hpp"
+#include "grouping.hpp"
+#include "proof.hpp"
+#include "target_library.hpp"
 
 namespace patchset::commands::migrate {
 
-class TargetLibrary {
+class Sharing {
  public:
-  /// The directory need not exist. Throws Error if it is a file, or has a Library that is at fault.
-  TargetLibrary(const std::string& path, const MigrationContext& context, source::Sources& sources);
+  /// Throws Error if the library cannot be added to.
+  Sharing(const std::list<PatchListFile>& list_files, const MigrationContext& context, source::Sources& sources);
 
-  [[nodiscard]] const LibraryLink& link() const { return link_; }
-  [[nodiscard]] std::vector<const engine::Fragment*> fragments() const;
-  /// Gives the names of its fragments, of those that its users load beside it, and of files that are in the way.
-  [[nodiscard]] std::set<std::string> taken_names() const;
-  /// Gives the real paths of all that a consumer reads from it.
-  [[nodiscard]] std::vector<std::string> files() const;
-  /// Gives null if there is no Library yet.
-  [[nodiscard]] const kustomize::File* index() const { return index_; }
+  /// Gives a move for each file that is to use a fragment. Throws Error.
+  [[nodiscard]] std::vector<Move> plan();
+  /// From now on there are only the fragments and users that the file has kept of the last plan. Throws Error.
+  void follow(const kustomize::File& plan_file);
 
-  /// Gives the changes that add these fragments, whose texts go by name.
-  [[nodiscard]] Changes with(const std::map<std::string, std::string>& fragments) const;
+  /// These keep entries out of every later plan.
+  void keep(const PatchListFile& list_file);
+  void keep(const Entry& entry, const std::string& reason);
+
+  // These describe the last plan.
+  [[nodiscard]] const std::vector<Draft>& drafts() const { return drafts_; }
+  [[nodiscard]] LibraryFiles library_files() const;
+  /// Says which repeated patches are not lifted and why, and whose review the others lose.
+  void explain(Diagnostics& diagnostics) const;
 
  private:
-  void choose_directory();
-  void note_fragments_beside(const FoundPatchSet& user, const Settings& settings, source::Sources& sources);
+  template <typename Test>
+  void keep_if(Test test);
+  [[nodiscard]] std::vector<Move> moves();
+  [[nodiscard]] bool keep_files_that_must_stay(std::span<const Move> moves);
 
-  LibraryLink link_;
-  const kustomize::File* index_ = nullptr;
-  std::shared_ptr<const engine::Plan> plan_;
-  std::filesystem::path directory_;  ///< New fragments go here, below the library's top.
-  bool is_listed_ = false;
-  std::set<std::string> names_of_users_;
+  const MigrationContext& context_;
+  TargetLibrary library_;
+  std::vector<Occurrences> lists_;
+  std::map<const PatchListFile*, std::ptrdiff_t> lines_to_link_;
+  std::vector<Draft> drafts_;
+  bool follows_plan_file_ = false;
+  Obstacles obstacles_;
+  Diagnostics notes_;
 };
-
-struct NewFragment {
-  std::string name{};
-  std::size_t occurrences = 0;  ///< It replaces this many entries.
-  std::size_t users = 0;
-};
-
-struct Sharing {
-  std::vector<Move> moves{};  ///< There is one for each file that repeats a patch, with uses in place of its copies.
-  std::set<std::string> lifted_files{};
-  std::vector<NewFragment> fragments{};
-  Changes library{};
-};
-
-/// Each of `lists` holds the entries of one list, in order, and the lists of one file lie together. Throws Error.
-[[nodiscard]] Sharing plan_sharing(std::span<const std::vector<PatchOccurrence>> lists, const TargetLibrary& library,
-                                   std::span<const std::string> tops, yaml::Arena& arena);
 
 }  // namespace patchset::commands::migrate

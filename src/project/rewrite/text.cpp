@@ -43,6 +43,8 @@ std::string with_line_breaks(std::string_view text, std::string_view line_break)
   return with_each_line(text, line_break, [](std::string_view line) { return line; });
 }
 
+std::ptrdiff_t count_lines(std::string_view text) { return std::ranges::count(with_line_breaks(text), '\n'); }
+
 std::string indented(std::string_view text, std::size_t columns) {
   return with_each_line(
       text, "\n", [&](std::string_view line) { return std::string(line.empty() ? 0 : columns, ' ').append(line); });

@@ -5,3 +5,9 @@ resources:
 - ../base
 components:
 - patches
+patches:
+- path: replicas.yaml
+# Only production is reachable from outside.
+- target: {kind: Service, name: web}
+  patch: |
+    - {op: add, path: /spec/type, value: LoadBalancer}

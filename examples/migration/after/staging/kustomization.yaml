@@ -5,3 +5,5 @@ resources:
 - ../base
 components:
 - patches
+patches:
+- path: replicas.yaml

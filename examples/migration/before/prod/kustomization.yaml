@@ -5,6 +5,7 @@ resources:
 - ../base
 patches:
 - path: replicas.yaml
+- path: hardening.yaml
 # Only production is reachable from outside.
 - target: {kind: Service, name: web}
   patch: |

@@ -5,3 +5,4 @@ resources:
 - ../base
 patches:
 - path: replicas.yaml
+- path: hardening.yaml

@@ -12,6 +12,9 @@ namespace patchset::rewrite {
 /// Gives the same lines, each ended by `line_break`, the last one too.
 [[nodiscard]] std::string with_line_breaks(std::string_view text, std::string_view line_break = "\n");
 
+/// Counts a last line without a line break too.
+[[nodiscard]] std::ptrdiff_t count_lines(std::string_view text);
+
 [[nodiscard]] std::string indented(std::string_view text, std::size_t columns);
 /// A line that has fewer spaces loses those.
 [[nodiscard]] std::string dedented(std::string_view text, std::size_t columns);

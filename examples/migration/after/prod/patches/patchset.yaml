@@ -8,9 +8,5 @@ repositories:
 fragments:
 - repository: platform
 patches:
-- use: set-web-replicas
-  with: {replicas: 5}
-# Only production is reachable from outside.
-- target: {kind: Service, name: web}
-  patch: |
-    - {op: add, path: /spec/type, value: LoadBalancer}
+- use: hardening
+  with: {limitsMemory: 1Gi}

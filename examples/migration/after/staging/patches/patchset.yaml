@@ -8,5 +8,5 @@ repositories:
 fragments:
 - repository: platform
 patches:
-- use: set-web-replicas
-  with: {replicas: 2}
+- use: hardening
+  with: {limitsMemory: 256Mi}
