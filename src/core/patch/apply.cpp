@@ -94,7 +94,7 @@ class PatchRun {
     const Place top{{}, resource_};
     if (!admit(top)) return std::move(result_);
     const Value& value = std::get<Merge>(body_.form).patch;
-    const Node made = Evaluator(resource_, {}, top, arena_).operand(value, {});
+    const Node made = Evaluator(resource_, {}, top, context_).operand(value, {});
     if (secret::contains_secret(resource_) && !secret::contains_secret(made))
       reject_secret_reads(value, resource_, arena_);
     // Even a whole copy of the source has its origin in the patch.
@@ -106,12 +106,12 @@ class PatchRun {
   /// The deepest come first, so that the patch sees at each place what it made of those inside.
   [[nodiscard]] std::vector<Place> find_places() const {
     if (options_->at.empty()) return {{{}, resource_}};
-    std::vector<Place> places = options_->at.front().find_all(resource_, {{}, resource_});
+    std::vector<Place> places = options_->at.front().find_all(resource_, {{}, resource_}, context_.footprint);
     if (options_->at.size() > 1) {
       std::unordered_set<std::string> seen;
       for (const Place& place : places) seen.insert(path::to_pointer(place.trail));
       for (const path::Path& at : std::span(options_->at).subspan(1)) {
-        for (Place& place : at.find_all(resource_, {{}, resource_})) {
+        for (Place& place : at.find_all(resource_, {{}, resource_}, context_.footprint)) {
           if (seen.insert(path::to_pointer(place.trail)).second) places.push_back(std::move(place));
         }
       }
@@ -138,6 +138,8 @@ class PatchRun {
       merged = merge_into(places.front(), resource_, resource_, guide_.root_type(body_.written));
     }
     if (!merged.exists()) return merged;
+    if (context_.footprint != nullptr)
+      std::erase_if(*context_.footprint, [&](const path::Access& each) { return is_undone(each); });
     const Node restored = restore_identity(merged, resource_, *options_, arena_);
     // Only at the top can a patch's name and kind be there to say what it is for.
     const bool is_at_top = std::ranges::any_of(places, [](const Place& place) { return place.trail.empty(); });
@@ -147,6 +149,14 @@ class PatchRun {
                   "set the option allowNameChange, or use a JSON patch");
     }
     return restored;
+  }
+
+  /// Tells whether the access writes a part of the identity that `restore_identity` puts back.
+  [[nodiscard]] bool is_undone(const path::Access& access) const {
+    const std::string pointer = access.kind == path::Access::Kind::Write ? path::to_pointer(access.trail) : "";
+    return pointer == "/apiVersion" || pointer == "/metadata/namespace" ||
+           (pointer == "/kind" && !options_->allow_kind_change.value_or(false)) ||
+           (pointer == "/metadata/name" && !options_->allow_name_change.value_or(false));
   }
 
   Node edit_places(const Node& root, std::span<Place> places) {
@@ -164,7 +174,7 @@ class PatchRun {
       if (targets[i]->initial().is_string() && !only_deletes()) {
         edit_string(place, draft, *targets[i], memory);
       } else if (admit(place)) {
-        edit(place, resource_, type, {draft, *targets[i], place.trail, resource_});
+        edit(place, resource_, type, {draft, *targets[i], place.trail, resource_, context_.footprint});
       }
     }
     return draft.finish(arena_);
@@ -174,12 +184,13 @@ class PatchRun {
   [[nodiscard]] bool only_deletes() const { return says_delete(body_.written) && !options_->unless_set; }
 
   void edit_string(Place& place, Draft& root, Draft& target, std::pmr::monotonic_buffer_resource& memory) {
+    path::note(context_.footprint, path::Access::Kind::Value, place.trail);
     const StringPlace string(target.initial(), place.trail, resource_, body_, arena_);
     place.node = string.content();
     if (!admit(place)) return;
     result_.strings.push_back(place.trail);
     Draft content(place.node, memory);
-    edit(place, place.node, nullptr, {root, content, place.trail, resource_});
+    edit(place, place.node, nullptr, {root, content, place.trail, resource_, context_.footprint});
     const Node edited = content.finish(arena_);
     if (!yaml::shared(edited, place.node)) target.assign(string.with_content(edited));
   }
@@ -193,7 +204,7 @@ class PatchRun {
     };
     std::optional<Diagnostic> doubt;
     for (const path::Path& guard : *options_->unless_set) {
-      const path::Found found = guard.search(resource_, place);
+      const path::Found found = guard.search(resource_, place, context_.footprint);
       if (found.string_in_the_way && !doubt) doubt = guard.leads_into_string(*found.string_in_the_way).diagnostic();
       if (std::ranges::none_of(found.places, is_set)) continue;
       result_.skips.push_back({place.trail, &guard});
@@ -210,7 +221,7 @@ class PatchRun {
     }
     const Operations* operations = std::get_if<Operations>(&body_.form);
     if (operations == nullptr) return starts.here.assign(merge_into(place, starts.here.finish(arena_), document, type));
-    Evaluator evaluator(resource_, context_.before_entry, place, arena_);
+    Evaluator evaluator(resource_, context_.before_entry, place, context_);
     const JsonRules rules{.create_parents = options_->create_parents.value_or(false),
                           .allow_missing = options_->allow_missing.value_or(false),
                           .may_remove_nothing = context_.may_remove_nothing};
@@ -219,7 +230,7 @@ class PatchRun {
 
   /// `old` is what the place holds by now.
   Node merge_into(const Place& place, const Node& old, const Node& document, const schema::Type* type) {
-    const Node patch = Evaluator(resource_, context_.before_entry, place, arena_)
+    const Node patch = Evaluator(resource_, context_.before_entry, place, context_)
                            .merge_patch(std::get<Merge>(body_.form).patch, old, type, guide_);
     if (!patch.exists()) return old;
     if (!patch.is_map() && place.trail.empty()) {

@@ -1,12 +1,14 @@
 #include "evaluator.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/core/patch/directives.hpp"
+#include "patchset/core/patch/image.hpp"
 #include "patchset/core/patch/list_pairing.hpp"
 #include "patchset/core/patch/value.hpp"
 #include "patchset/core/secret/secret.hpp"
@@ -18,7 +20,42 @@ namespace patchset::patch {
 
 using yaml::Node;
 
-Node Evaluator::operand(const Value& value, const Node& old) { return evaluate(value, old, nullptr).node; }
+namespace {
+
+/// Tells whether `replacement` gives an image another name, or none, and would keep any tag or digest after it.
+bool keeps_any_tag(const Node& image, const re2::RE2& pattern, const Replacement& replacement, yaml::Arena& arena) {
+  const std::string_view name = image_name(image.text());
+  if (!ignores_tag(pattern.pattern(), name)) return false;
+  const auto applied_to = [&](std::string_view tag) {
+    return replacement.applied_to(yaml::make_string(arena, std::string(name).append(tag)), {}, arena).text();
+  };
+  constexpr std::string_view kAnyTag = ":tag@sha256:0";
+  const std::string_view new_name = applied_to("");
+  return image_name(new_name) == new_name && applied_to(kAnyTag) == std::string(new_name).append(kAnyTag);
+}
+
+bool rewrites(const Value& value) {
+  return value.form == Value::Form::Replace || std::ranges::any_of(value.parts, rewrites);
+}
+
+}  // namespace
+
+Node Evaluator::operand(const Value& value, const Node& old, std::span<const yaml::Step> trail) {
+  operand_trail_ = trail;
+  return evaluate(value, old, nullptr).node;
+}
+
+void Evaluator::note_old(path::Access::Kind kind) const {
+  if (footprint_ == nullptr) return;
+  yaml::Trail trail(operand_trail_.begin(), operand_trail_.end());
+  const std::size_t given = guide_ != nullptr ? here_.trail.size() : trail.size();
+  trail.insert(trail.end(), trail_.begin(), trail_.end());
+  for (std::size_t i = given; i < trail.size(); ++i) {
+    if (trail[i].in_list) path::note(footprint_, path::Access::Kind::Members, std::span(trail).first(i), trail[i].keys);
+  }
+  const bool is_image = !trail.empty() && trail.back().key == "image";
+  path::note(footprint_, kind == path::Access::Kind::ImageName && !is_image ? path::Access::Kind::Value : kind, trail);
+}
 
 Node Evaluator::merge_patch(const Value& value, const Node& old, const schema::Type* type, const Guide& guide) {
   if (value.is_literal()) return value.node;
@@ -111,6 +148,8 @@ Evaluator::Evaluated Evaluator::evaluate_list(const Value& value, const Node& ol
 Evaluator::Evaluated Evaluator::evaluate_join(const Value& value, const Node& old) {
   std::vector<Node> parts;
   for (const Value& each : value.parts) {
+    // What is joined to an image would follow its tag.
+    if (footprint_ != nullptr && rewrites(each)) note_old(path::Access::Kind::Value);
     const Evaluated part = evaluate(each, old, nullptr);
     if (part.is_idle) return part;
     // A fault in a part that was copied from the resource is the patch's.
@@ -120,16 +159,17 @@ Evaluator::Evaluated Evaluator::evaluate_join(const Value& value, const Node& ol
 }
 
 std::vector<path::Place> Evaluator::find_source(const path::Path& path) const {
-  if (!earlier_.exists() || yaml::shared(earlier_, resource_)) return path.find_all(resource_, here_);
+  if (!earlier_.exists() || yaml::shared(earlier_, resource_)) return path.find_all(resource_, here_, footprint_);
   Node place = earlier_;
   for (const yaml::Step& step : here_.trail) place = path::follow(place, step);
   // Only the present content of a string is at hand.
-  return path.find_all(earlier_, {here_.trail, place.is_string() ? here_.node : place});
+  return path.find_all(earlier_, {here_.trail, place.is_string() ? here_.node : place}, footprint_);
 }
 
 Evaluator::Evaluated Evaluator::evaluate_from(const Value& value, const Node& old, const schema::Type* type) {
   const path::Path& path = *value.path;
   const std::vector<path::Place> found = find_source(path);
+  for (const path::Place& place : found) path::note(footprint_, path::Access::Kind::Value, place.trail);
   const auto fault = [&](std::string_view what, std::string hint) {
     const bool is_relative = path.start == path::Start::Here && !here_.trail.empty();
     return Error(Code::CannotApply, path.written.where(),
@@ -157,6 +197,7 @@ Evaluator::Evaluated Evaluator::evaluate_from(const Value& value, const Node& ol
 }
 
 Evaluator::Evaluated Evaluator::evaluate_replace(const Value& value, const Node& old, const schema::Type* type) {
+  note_old(path::Access::Kind::Presence);
   if (!old.is_set()) return {.is_idle = true};
   const Node pattern_text = evaluate(value.parts[0], old, nullptr).node;
   const Node with = evaluate(value.parts[1], old, nullptr).node;
@@ -165,6 +206,10 @@ Evaluator::Evaluated Evaluator::evaluate_replace(const Value& value, const Node&
   check_text_part(in_place_of(value.node, with), "$replace");
   const auto pattern = value.pattern ? value.pattern : compile_pattern(in_place_of(value.parts[0].node, pattern_text));
   const Replacement replacement(*pattern, in_place_of(value.parts[1].node, with), value.expands());
+  if (footprint_ != nullptr) {
+    const bool reads_name = old.is_string() && keeps_any_tag(old, *pattern, replacement, arena_);
+    note_old(reads_name ? path::Access::Kind::ImageName : path::Access::Kind::Value);
+  }
   if (old.is_string()) return {replacement.applied_to(old, value.node, arena_)};
   if (!old.is_list() || std::ranges::any_of(old.items(), &Node::is_collection)) {
     throw Error(Code::CannotApply, value.node.where(),

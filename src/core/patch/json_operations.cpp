@@ -28,6 +28,7 @@
 namespace patchset::patch {
 namespace {
 
+using Access = path::Access::Kind;
 using yaml::Node;
 
 /// Follows a path through a draft. Up to the last wildcard, a missing field means no match. After it, that is an error.
@@ -118,7 +119,7 @@ void JsonWalker::start_in_pod() {
   const Node resource = path::has_own_pod_places(starts_.resource, path_.pod_templates.get())
                             ? starts_.root.finish(arena_)
                             : starts_.resource;
-  for (const path::Place& pod : path_.pods_for(resource, starts_.trail)) {
+  for (const path::Place& pod : path_.pods_for(resource, starts_.trail, starts_.footprint)) {
     trail_ = pod.trail;
     Draft* at = starts_.root.follow(trail_);
     if (at == nullptr) continue;
@@ -129,6 +130,7 @@ void JsonWalker::start_in_pod() {
     for (const std::string_view key : path::kContainerLists) {
       trail_.resize(pod.trail.size());
       trail_.insert(trail_.end(), {{.key = "spec"}, {.key = key}});
+      path::note(starts_.footprint, Access::Presence, trail_);
       Draft* list = at->follow(std::span(trail_).last(2));
       if (list != nullptr && list->is_list()) descend(*list, 0);
     }
@@ -172,6 +174,7 @@ void JsonWalker::descend_list(Draft& list, std::size_t depth) {
   const bool inserts = is_last(depth) && rules_.goal == Goal::Insertion;
   std::optional<std::size_t> position = token.position(list.size() + (inserts ? 1 : 0));
   const bool appends = token.text() == "-" || (token.text() == "0" && list.size() == 0);
+  if (token.text() != "-" || !inserts) path::note(starts_.footprint, Access::Members, trail_);
   if (appends && inserts) position = list.size();
   if (appends && !is_last(depth) && may_create_for(depth + 1)) {
     position = list.size();
@@ -186,6 +189,8 @@ void JsonWalker::descend_list(Draft& list, std::size_t depth) {
 void JsonWalker::filter_list(Draft& list, std::size_t depth) {
   const path::Token& token = path_.tokens[depth];
   const bool inserts = is_last(depth) && rules_.goal == Goal::Insertion;
+  const std::string_view field = token.field();
+  path::note(starts_.footprint, Access::Members, trail_, {&field, field.empty() ? 0U : 1U});
   bool matched = false;
   const bool is_exact = is_exact_filter(token);
   const auto next = [&](std::size_t from) {
@@ -216,6 +221,10 @@ void JsonWalker::enter(const yaml::Step& step, const End& end, std::size_t depth
 }
 
 void JsonWalker::stop(Draft& at, std::size_t depth) {
+  // Only a removal may go on without its last key, and it would remove that key if it were there.
+  if (!at.is_list())
+    path::note_key(starts_.footprint, at.is_map() && is_last(depth) ? Access::Write : Access::Presence, trail_,
+                   path_.tokens[depth].text());
   const bool was_named = depth == 0 || !path_.tokens[depth - 1].is_star();
   if (path::may_hold(at.initial(), path_.tokens[depth], was_named, trail_, starts_.resource))
     throw path_.leads_into_string(trail_);
@@ -326,12 +335,15 @@ JsonWalker JsonRunner::walker(const Operation& operation, const path::Path& path
 
 Node JsonRunner::operand(const Operation& operation, const End& end) {
   if (operation.value.is_literal()) return operation.value.node;
-  return evaluator_.operand(operation.value, end.value != nullptr ? end.value->finish(arena_) : Node());
+  return evaluator_.operand(operation.value, end.value != nullptr ? end.value->finish(arena_) : Node(), end.trail);
 }
 
 void JsonRunner::put(const Operation& operation, const End& end, const Node& value) {
   const yaml::Extent extent = measure(value, end.trail.size(), operation.written);
   if (++writes_ > kFreeRepeats || operation.op == Op::Copy) arena_.charge_expansion(extent, operation.written);
+  const bool inserts = end.value == nullptr && end.parent->is_list();
+  path::note(starts_.footprint, inserts ? Access::PutLast : Access::Write, end.trail);
+  if (inserts && starts_.footprint != nullptr) starts_.footprint->back().trail.back().element = value;
   if (end.value != nullptr) {
     end.value->assign(value);
   } else if (end.parent->is_list()) {
@@ -349,7 +361,11 @@ void JsonRunner::take_out(const End& end, bool closes_gap) const {
 void JsonRunner::remove(const Operation& operation) {
   // The walker closes the gaps that a filter's matches leave, all at once.
   const bool is_filtered = !operation.path.tokens.empty() && operation.path.tokens.back().is_filter();
-  walker(operation, operation.path, Goal::Value).walk([&](const End& end) { take_out(end, !is_filtered); });
+  walker(operation, operation.path, Goal::Value).walk([&](const End& end) {
+    if (!rules_.allow_missing) path::note(starts_.footprint, Access::Presence, end.trail);
+    path::note(starts_.footprint, Access::Write, end.trail);
+    take_out(end, !is_filtered);
+  });
 }
 
 void JsonRunner::write(const Operation& operation) {
@@ -376,6 +392,7 @@ void JsonRunner::transfer(const Operation& operation) {
                 "narrow it to one, with field=value or an index; or name the places in `at`, and start from each");
   }
   const bool moves = operation.op == Op::Move;
+  path::note(starts_.footprint, Access::Value, source_trail);
   if (moves && operation.from.start == operation.path.start && operation.from.tokens == operation.path.tokens) return;
   const Node value = source.value->finish(arena_);
   const Node copy = secret::marked_copy(value, starts_.resource, source_trail, arena_);
@@ -395,6 +412,7 @@ void JsonRunner::transfer(const Operation& operation) {
 void JsonRunner::test(const Operation& operation) {
   JsonWalker to_values = walker(operation, operation.path, Goal::KeyOrValue);
   to_values.walk([&](const End& end) {
+    path::note(starts_.footprint, Access::Value, end.trail);
     const Node expected = operand(operation, end);
     if (!expected.exists() || (end.value == nullptr && expected.is_null())) return;
     if (end.value == nullptr) throw to_values.missing_key(end);

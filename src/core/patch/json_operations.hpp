@@ -21,6 +21,7 @@ struct Starts {
   Draft& here;
   std::span<const yaml::Step> trail;  ///< This leads from `root` to `here`.
   const yaml::Node& resource;         ///< `root` was made of this.
+  path::Footprint* footprint = nullptr;
 };
 
 struct JsonRules {

@@ -22,6 +22,7 @@
 namespace patchset::patch {
 namespace {
 
+using Access = path::Access::Kind;
 using yaml::MapEntry;
 using yaml::Node;
 
@@ -67,7 +68,8 @@ class Merger {
         guide_(context.guide),
         yielding_(context.run.yielding),
         arena_(context.run.arena),
-        findings_(context.findings) {}
+        findings_(context.findings),
+        footprint_(context.run.footprint) {}
 
   [[nodiscard]] Node merge(const Node& old, std::span<const yaml::Step> trail, const Node& patch,
                            const schema::Type* type);
@@ -103,6 +105,22 @@ class Merger {
     if (finding) findings_.push_back(std::move(*finding));
   }
 
+  /// Gives what is left of `old` when the patch deletes it.
+  Node erased(const Node& old) {
+    if (overwrites()) note(Access::Write);
+    return overwrites() ? Node() : old;
+  }
+  void note(Access kind) { path::note(footprint_, kind, path_); }
+  /// Notes that the patch has a whole value for a place that holds `old`.
+  void note_setting(const Node& old) {
+    if (!overwrites()) note(Access::Presence);
+    if (may_overwrite(old)) note(Access::Write);
+  }
+  void note_pairing(Elements elements, const ListPlan& plan, const Node& order);
+  /// Has the accesses from `first` on name the element at the end of the path as it now is, and notes where it goes.
+  void note_element(std::size_t first, const Node& element, bool is_new);
+
+  [[nodiscard]] bool keeps_order() const { return options_.list_order == ListOrder::Resource || !overwrites(); }
   [[nodiscard]] bool overwrites() const { return options_.overwrite.value_or(true); }
   [[nodiscard]] bool yields(const Node& old) const { return yielding_ != nullptr && yielding_->contains(old); }
   /// Tells whether the patch may change or remove this value.
@@ -119,6 +137,7 @@ class Merger {
   const yaml::NodeSet* yielding_;
   yaml::Arena& arena_;
   std::vector<Diagnostic>& findings_;
+  path::Footprint* footprint_;
   yaml::Trail path_;
 };
 
@@ -126,12 +145,12 @@ Node Merger::merge(const Node& old, std::span<const yaml::Step> trail, const Nod
   constexpr std::size_t kUsualDepth = 10;
   path_.reserve(kUsualDepth);
   path_.assign(trail.begin(), trail.end());
-  if (says_delete(patch)) return overwrites() ? Node() : old;
+  if (says_delete(patch)) return erased(old);
   return path_.empty() ? merge_map(old, patch, type) : merge_value(old, patch, type, {});
 }
 
 Node Merger::merge_value(const Node& old, const Node& patch, const schema::Type* type, const Node& order) {
-  if (patch.is_null()) return overwrites() ? Node() : old;
+  if (patch.is_null()) return erased(old);
   if (old.is_set() && (old.is_map() != patch.is_map() || old.is_list() != patch.is_list())) {
     throw Error(Code::CannotApply, patch.where(),
                 fmt::format("{} is {}, and the patch makes it {}", here(), describe(old.kind), describe(patch.kind)),
@@ -139,6 +158,8 @@ Node Merger::merge_value(const Node& old, const Node& patch, const schema::Type*
   }
   if (patch.is_map()) return merge_map(old, patch, guide_.map_type(type, old, patch));
   if (patch.is_list()) return merge_list(old, patch, type, order);
+  if (footprint_ != nullptr && overwrites() && old.is_string() && !patch.is_string()) note(Access::Value);
+  note_setting(old);
   return may_overwrite(old) ? merge_scalar(old, patch) : old;
 }
 
@@ -154,6 +175,7 @@ Node Merger::prune(const Node& old, const Node& patch) {
   Node pruned = old;
   for (const auto& [key, value] : patch.entries()) {
     if (key.text() == kRetainKeys) {
+      note(Access::Members);
       const PositionTable retained = tabulate(value.items(), key_text);
       std::vector<MapEntry> entries(pruned.entries().begin(), pruned.entries().end());
       std::erase_if(entries, [&](const MapEntry& entry) { return retained.find(entry.key.text()).empty(); });
@@ -161,6 +183,7 @@ Node Merger::prune(const Node& old, const Node& patch) {
     } else if (key.text().starts_with(kDeleteFromPrimitiveList)) {
       const std::string_view field = key.text().substr(kDeleteFromPrimitiveList.size());
       const Node list = pruned[field];
+      path::note_key(footprint_, Access::Value, path_, field);
       if (!list.is_set()) continue;
       if (!list.is_list() || std::ranges::any_of(list.items(), &Node::is_collection)) {
         throw Error(Code::CannotApply, key.where(), fmt::format("{} is not a list of scalars", field),
@@ -173,7 +196,9 @@ Node Merger::prune(const Node& old, const Node& patch) {
 }
 
 Node Merger::merge_map(const Node& old, const Node& patch, const schema::Type* type) {
-  if (says_delete(patch)) return overwrites() ? Node() : old;
+  if (says_delete(patch)) return erased(old);
+  const std::size_t noted = footprint_ != nullptr ? footprint_->size() : 0;
+  if (footprint_ != nullptr && overwrites() && says_replace(patch)) note(Access::Write);
   const bool fresh = !old.is_set() || (overwrites() && says_replace(patch));
   const bool directed =
       std::ranges::any_of(patch.entries(), [](const MapEntry& entry) { return is_directive(entry.key.text()); });
@@ -195,9 +220,12 @@ Node Merger::merge_map(const Node& old, const Node& patch, const schema::Type* t
     } else if (key.text().starts_with(kSetElementOrder)) {
       // An order for a list that the patch does not otherwise touch.
       const std::string_view field = key.text().substr(kSetElementOrder.size());
+      path::note_key(footprint_, Access::Presence, path_, field);
       if (!patch[field].exists() && base[field].is_list()) merge_field(field, key, {}, value);
     }
   }
+  // Even a map that says nothing is made where there is none.
+  if (footprint_ != nullptr && footprint_->size() == noted) note(Access::Presence);
   return yaml::with_entries(arena_, fresh ? patch : base, editor.finish());
 }
 
@@ -278,6 +306,23 @@ Node Merger::merge_element(const Node& old, const Node& patch, const ListPlan& p
   return old.is_map() && !same_origin(old, merged) ? yaml::with_entries(arena_, old, merged.entries()) : merged;
 }
 
+void Merger::note_pairing(Elements elements, const ListPlan& plan, const Node& order) {
+  if (plan.merge != ListMerge::Keyed) return note(Access::Value);
+  const auto is_simple = [&](const Node& element) {
+    return element[plan.keys[0]].is_string() && !says_delete(element);
+  };
+  if (plan.keys.size() > 1 || order.exists() || !std::ranges::all_of(elements, is_simple))
+    return path::note(footprint_, Access::Members, path_, plan.keys);
+  note(Access::Presence);
+  for (const Node& element : elements)
+    path::note(footprint_, Access::Search, path_, plan.keys, element[plan.keys[0]].text());
+}
+
+void Merger::note_element(std::size_t first, const Node& element, bool is_new) {
+  note(!keeps_order() ? Access::PutFirst : is_new ? Access::PutLast : Access::Presence);
+  for (path::Access& access : std::span(*footprint_).subspan(first)) access.trail[path_.size() - 1].element = element;
+}
+
 std::vector<Placed> Merger::combine(const Node& old, Elements elements, const ListPairing& pairing,
                                     const ListPlan& plan) {
   std::vector<Placed> placed;
@@ -299,7 +344,9 @@ std::vector<Placed> Merger::combine(const Node& old, Elements elements, const Li
               "Kubernetes mostly uses the last; remove the duplicate, or delete both with $patch: delete and add one",
           .is_likely_typo = true});
     }
+    const std::size_t noted = footprint_ != nullptr ? footprint_->size() : 0;
     target.node = merge_element(target.node, elements[i], plan);
+    if (footprint_ != nullptr) note_element(noted, target.node, position >= old.items().size());
     path_.pop_back();
   }
   for (const std::size_t position : pairing.unwanted) placed[position].node = {};
@@ -309,7 +356,7 @@ std::vector<Placed> Merger::combine(const Node& old, Elements elements, const Li
 
 void Merger::put_in_default_order(std::vector<Placed>& placed, const Node& old, const Node& patch,
                                   const ListPlan& plan) {
-  if (options_.list_order == ListOrder::Resource || !overwrites() || plan.merge == ListMerge::Append) return;
+  if (keeps_order() || plan.merge == ListMerge::Append) return;
   const ElementKeys keys(plan.keys);
   const auto writes_others = [&](const Node& element) { return keys.writes_others(element); };
   const bool two_keys = plan.keys.size() > 1 && (std::ranges::any_of(patch.items(), writes_others) ||
@@ -321,7 +368,8 @@ void Merger::put_in_default_order(std::vector<Placed>& placed, const Node& old, 
 Node Merger::merge_list(const Node& old, const Node& patch, const schema::Type* type, const Node& order) {
   const ListPlan plan = guide_.list_plan(type, path_);
   const auto [elements, deletes, replaces] = read_markers(old, patch, plan);
-  if (deletes) return overwrites() ? Node() : old;
+  if (deletes) return erased(old);
+  if (footprint_ != nullptr) replaces ? note_setting(old) : note_pairing(elements, plan, order);
   const bool only_deletes_elements = !elements.empty() && std::ranges::all_of(elements, says_delete);
   if (!overwrites() && !old.is_set() && only_deletes_elements) return old;
 

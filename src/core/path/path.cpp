@@ -47,9 +47,20 @@ bool holds_collection(const Node& string) {
   return holds;
 }
 
+/// A search for one element that is not there need not know the others.
+void note_filter(Footprint* footprint, std::span<const Step> trail, const Node& list, const Token& token) {
+  const std::string_view field = token.field();
+  const auto is_accepted = [&](const Node& item) { return token.accepts(item[field]); };
+  const bool misses_one = token.names_elements() && token.glob().find('*') == std::string_view::npos &&
+                          std::ranges::none_of(list.items(), is_accepted);
+  note(footprint, misses_one ? Access::Kind::Search : Access::Kind::Members, trail, {&field, field.empty() ? 0U : 1U},
+       token.glob());
+}
+
 class Finder {
  public:
-  Finder(const Node& resource, std::span<const Token> tokens) : resource_(resource), tokens_(tokens) {
+  Finder(const Node& resource, std::span<const Token> tokens, Footprint* footprint)
+      : resource_(resource), tokens_(tokens), footprint_(footprint) {
     constexpr std::size_t kUsualDepth = 10;
     trail_.reserve(kUsualDepth);
   }
@@ -63,6 +74,7 @@ class Finder {
     trail_.assign(pod.trail.begin(), pod.trail.end());
     trail_.push_back({.key = "spec"});
     for (const std::string_view key : kContainerLists) {
+      note_key(footprint_, Access::Kind::Presence, trail_, key);
       if (const Node list = pod.node["spec"][key]; list.is_list()) enter({.key = key}, list, tokens_);
     }
   }
@@ -70,7 +82,18 @@ class Finder {
   Found take() { return std::move(found_); }
 
  private:
+  /// Notes what the search is about to read in `node`. Where it ends early, the rest of the path was found missing.
+  void note_reads(const Node& node, std::span<const Token> tokens) {
+    if (!tokens.empty() && node.is_list()) return note_filter(footprint_, trail_, node, tokens.front());
+    if (!tokens.empty() && node.is_map() && tokens.front().is_star())
+      return note(footprint_, Access::Kind::Members, trail_);
+    if (!tokens.empty() && node[tokens.front().text()].exists()) return;
+    note(footprint_, Access::Kind::Presence, trail_);
+    for (const Token& token : tokens) footprint_->back().trail.push_back({.key = token.text()});
+  }
+
   void search(const Node& node, std::span<const Token> tokens) {
+    if (footprint_ != nullptr) note_reads(node, tokens);
     if (tokens.empty()) {
       if (node.exists()) found_.places.push_back({trail_, node});
     } else if (node.is_string()) {
@@ -106,6 +129,7 @@ class Finder {
 
   const Node& resource_;
   std::span<const Token> tokens_;
+  Footprint* footprint_;
   yaml::Trail trail_;
   Found found_;
 };
@@ -224,8 +248,8 @@ bool may_hold(const Node& value, const Token& next, bool was_named, std::span<co
   return (was_named && may_be_settings) || holds_collection(value);
 }
 
-std::vector<Place> Path::pods_for(const Node& resource, std::span<const Step> here) const {
-  std::vector<Place> pods = find_pods(resource, start, pod_templates.get());
+std::vector<Place> Path::pods_for(const Node& resource, std::span<const Step> here, Footprint* footprint) const {
+  std::vector<Place> pods = find_pods(resource, start, pod_templates.get(), footprint);
   const auto own = std::ranges::find_if(pods, [&](const Place& pod) {
     return passes_like(here, pod) &&
            std::ranges::equal(here.first(pod.trail.size()), pod.trail, {}, &Step::index, &Step::index);
@@ -234,21 +258,21 @@ std::vector<Place> Path::pods_for(const Node& resource, std::span<const Step> he
   return pods;
 }
 
-Found Path::search(const Node& resource, const Place& here) const {
-  Finder finder(resource, tokens);
+Found Path::search(const Node& resource, const Place& here, Footprint* footprint) const {
+  Finder finder(resource, tokens, footprint);
   if (start == Start::Here) {
     finder.search_from(here.trail, here.node);
   } else if (start == Start::Root) {
     finder.search_from({}, resource);
   } else {
-    for (const Place& pod : pods_for(resource, here.trail))
+    for (const Place& pod : pods_for(resource, here.trail, footprint))
       start == Start::Pod ? finder.search_from(pod.trail, pod.node) : finder.search_containers(pod);
   }
   return finder.take();
 }
 
-std::vector<Place> Path::find_all(const Node& resource, const Place& here) const {
-  Found found = search(resource, here);
+std::vector<Place> Path::find_all(const Node& resource, const Place& here, Footprint* footprint) const {
+  Found found = search(resource, here, footprint);
   if (found.string_in_the_way) throw leads_into_string(*found.string_in_the_way);
   return std::move(found.places);
 }

@@ -71,11 +71,6 @@ constexpr auto kPodRules = std::to_array<PodRule>({
     {"", "Template", "/objects/*", Holds::Resource},
 });
 
-/// Kubernetes' own kinds have their pod at the first of these that holds one, and so does any resource in which no
-/// rule finds one, such as an MPIJob of v1alpha1.
-constexpr std::array<std::string_view, 3> kUsualPodPaths = {"/spec/template", "/spec/jobTemplate/spec/template",
-                                                            "/template"};
-
 std::string_view group_of(const Node& resource) {
   const std::string_view api_version = resource["apiVersion"].text();
   return api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
@@ -94,18 +89,13 @@ std::span<const PodRule> rules_for(const Node& resource) {
   return {first, std::find_if_not(first, rules.end(), fits)};
 }
 
-/// A Pod, or a SidecarSet with only init containers, is what it is without a list of containers.
-bool is_pod(const Node& node, const yaml::Trail& trail) {
-  return trail.empty() || node["spec"]["containers"].is_list();
-}
-
 bool is_same_place(const Place& a, const Place& b) {
   return yaml::shared(a.node, b.node) && to_pointer(a.trail) == to_pointer(b.trail);
 }
 
 class PodFinder {
  public:
-  PodFinder(Start start, const PodTemplates* declared) : start_(start) {
+  PodFinder(Start start, const PodTemplates* declared, Footprint* footprint) : start_(start), footprint_(footprint) {
     if (declared != nullptr) declared_ = *declared;
     constexpr std::size_t kUsualDepth = 4;
     trail_.reserve(kUsualDepth);
@@ -113,6 +103,9 @@ class PodFinder {
 
   void search_resource(const Node& resource) {
     const std::size_t found_before = pods_.size();
+    if (!trail_.empty()) {
+      for (const char* key : {"apiVersion", "kind"}) note_key(footprint_, Access::Kind::Value, trail_, key);
+    }
     search_declared(resource, false);
     if (pods_.size() == found_before) {
       for (const PodRule& rule : rules_for(resource)) search(resource, rule.path, rule.holds);
@@ -126,11 +119,19 @@ class PodFinder {
   std::vector<Place> take() { return std::move(pods_); }
 
  private:
+  /// A Pod, or a SidecarSet with only init containers, is what it is without a list of containers.
+  bool is_pod(const Node& node, const yaml::Trail& trail) {
+    if (trail.empty()) return true;
+    note_key(footprint_, Access::Kind::Presence, trail, "spec");
+    if (footprint_ != nullptr) footprint_->back().trail.push_back({.key = "containers"});
+    return node["spec"]["containers"].is_list();
+  }
+
   void search_declared(const Node& resource, bool from_library) {
     for (const PodTemplate& declared : declared_) {
       if (declared.is_from_library != from_library || !is_declared_for(declared, resource)) continue;
       for (const Path& path : declared.paths) {
-        for (Place& place : path.find(resource, {trail_, resource})) {
+        for (Place& place : path.search(resource, {trail_, resource}, footprint_).places) {
           const auto is_this = [&](const Place& pod) { return is_same_place(pod, place); };
           if (is_pod(place.node, place.trail) && std::ranges::none_of(pods_, is_this))
             pods_.push_back(std::move(place));
@@ -140,7 +141,8 @@ class PodFinder {
   }
 
   void search(const Node& node, std::string_view path, Holds holds) {
-    if (!node.is_collection()) return;
+    if (!node.is_collection())
+      return note(footprint_, node.is_set() ? Access::Kind::Value : Access::Kind::Presence, trail_);
     if (path.empty()) return arrive(node, holds);
     const std::string_view key = path.substr(1, path.find('/', 1) - 1);
     const auto enter = [&](const yaml::Step& step, const Node& child) {
@@ -149,6 +151,7 @@ class PodFinder {
       trail_.pop_back();
     };
     if (key != "*") return enter({.key = key}, node[key]);
+    note(footprint_, Access::Kind::Members, trail_);
     for (std::size_t i = 0; i < node.items().size(); ++i) enter(yaml::named_step(i, node.items()[i]), node.items()[i]);
     for (const auto& [name, value] : node.entries()) enter({.key = name.text()}, value);
   }
@@ -159,6 +162,7 @@ class PodFinder {
   }
 
   Start start_;
+  Footprint* footprint_;
   std::span<const PodTemplate> declared_;
   yaml::Trail trail_;
   std::vector<Place> pods_;
@@ -166,10 +170,17 @@ class PodFinder {
 
 }  // namespace
 
-std::vector<Place> find_pods(const Node& resource, Start start, const PodTemplates* declared) {
-  PodFinder finder(start, declared);
+std::vector<Place> find_pods(const Node& resource, Start start, const PodTemplates* declared, Footprint* footprint) {
+  PodFinder finder(start, declared, footprint);
   finder.search_resource(resource);
   return finder.take();
+}
+
+std::set<std::string_view> kinds_with_own_pods(const PodTemplates* declared) {
+  std::set<std::string_view> kinds;
+  for (const PodRule& rule : kPodRules) kinds.insert(rule.kind);
+  for (std::size_t i = 0; declared != nullptr && i < declared->size(); ++i) kinds.insert((*declared)[i].kind);
+  return kinds;
 }
 
 bool is_pod_container_list(std::string_view key) { return key == "containers" || key.ends_with("Containers"); }

@@ -60,8 +60,10 @@ class Creator {
   std::optional<std::size_t> run() {
     const Node source = target_ ? workspace_.keep_visible(*target_) : Node();
     if (target_) workspace_.typos.check(patch_, source);
+    path::Footprint* footprint = target_ ? workspace_.begin_turn(*target_, patch_) : nullptr;
     const patch::Patched result =
-        patch::create(source, patch_.body, patch_.options, {workspace_.scopes.catalog, arena_});
+        patch::create(source, patch_.body, patch_.options,
+                      {.catalog = workspace_.scopes.catalog, .arena = arena_, .footprint = footprint});
     if (target_) report_warnings_and_skips(workspace_, *target_, patch_, label_, result);
     if (was_skipped(result)) return std::nullopt;
     check_is_one_resource(result.root, patch_);

@@ -66,14 +66,15 @@ std::string why_skipped(const patch::Skip& skip) {
 
 /// Builds in `arena` and changes nothing else, so several threads may call it at once.
 patch::Patched transform_in(yaml::Arena& arena, const Workspace& workspace, std::size_t position, const Node& visible,
-                            const Patch& patch, const yaml::NodeSet* yielding, const Node& before_entry) {
+                            const Patch& patch, const yaml::NodeSet* yielding, const Node& before_entry,
+                            path::Footprint* footprint = nullptr) {
   patch::Patched result;
   const auto mask_copies = [&](Diagnostic& diagnostic) {
     for (const Node& version : {visible, result.root}) secret::mask_marked(diagnostic, version, visible);
   };
   try {
     result = patch::apply(visible, patch.body, patch.options,
-                          {workspace.scopes.catalog, arena, yielding, patch.has_mode, before_entry});
+                          {workspace.scopes.catalog, arena, yielding, patch.has_mode, before_entry, footprint});
     if (std::optional<Diagnostic> missed = patch::find_missed_pod(patch.body, patch.options, visible))
       result.findings.push_back(std::move(*missed));
     std::ranges::for_each(result.findings, mask_copies);
@@ -216,9 +217,12 @@ void apply_patch(Workspace& workspace, std::size_t position, const Patch& patch,
   Outcome outcome{workspace.start_of_entry(position, patch)};
   workspace.edit_briefly(position, [&] {
     outcome.visible = workspace.visible(position);
-    outcome.result = transform(workspace, position, outcome.visible, patch, nullptr,
-                               krm::hide_bookkeeping(workspace.arena, outcome.entry_start));
+    check_for_typos(workspace, patch, outcome.visible);
+    outcome.result = transform_in(workspace.arena, workspace, position, outcome.visible, patch, nullptr,
+                                  krm::hide_bookkeeping(workspace.arena, outcome.entry_start),
+                                  workspace.begin_turn(position, patch));
     commit_outcome(workspace, position, patch, label, outcome);
+    workspace.end_turn();
   });
 }
 

@@ -33,7 +33,18 @@ Workspace::Workspace(Result& result, RunSettings run_settings)
       index(resources),
       typos(plan.catalog, diagnostics),
       result_(result),
-      encryption_(*result.input) {}
+      encryption_(*result.input) {
+  result.settings = settings;
+}
+
+path::Footprint* Workspace::begin_turn(std::size_t position, const Patch& patch) {
+  if (!settings.keeps_turns) return nullptr;
+  return &result_.turns.emplace_back(Turn{position, &patch, visible(position), resources[position]}).footprint;
+}
+
+void Workspace::end_turn() {
+  if (settings.keeps_turns) result_.turns.back().after = resources[result_.turns.back().position];
+}
 
 Node Workspace::visible(std::size_t position) { return krm::hide_bookkeeping(arena, resources[position].root); }
 

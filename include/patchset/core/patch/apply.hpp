@@ -18,6 +18,7 @@ struct Context {
   const yaml::NodeSet* yielding = nullptr;  ///< These values count as unset for `unlessSet` and `overwrite`.
   bool may_remove_nothing = false;          ///< A JSON `remove` of what is not there succeeds.
   yaml::Node before_entry{};                ///< `$from` reads this if the entry has already changed the resource.
+  path::Footprint* footprint = nullptr;     ///< If this is set, it receives all that the patch reads and writes.
 };
 
 /// Names a place that `unlessSet` kept the patch from.

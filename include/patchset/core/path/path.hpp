@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "patchset/base/diag/diagnostic.hpp"
+#include "patchset/core/path/footprint.hpp"
 #include "patchset/core/path/token.hpp"
 #include "patchset/core/yaml/change.hpp"
 
@@ -55,7 +56,8 @@ struct Path {
   [[nodiscard]] bool starts_in_pod() const { return start == Start::Pod || start == Start::Containers; }
 
   /// Gives the pods in which a path that `starts_in_pod` starts: the one that `here` lies in, or else all of them.
-  [[nodiscard]] std::vector<Place> pods_for(const yaml::Node& resource, std::span<const yaml::Step> here) const;
+  [[nodiscard]] std::vector<Place> pods_for(const yaml::Node& resource, std::span<const yaml::Step> here,
+                                            Footprint* footprint = nullptr) const;
 
   /// Gives all the places that exist, nulls among them, in the document's order; a pod's init containers come first.
   [[nodiscard]] std::vector<Place> find(const yaml::Node& resource) const { return find(resource, {{}, resource}); }
@@ -63,9 +65,10 @@ struct Path {
     return search(resource, here).places;
   }
   /// Gives what `find` does, and the first string on the way that may hold more of them.
-  [[nodiscard]] Found search(const yaml::Node& resource, const Place& here) const;
+  [[nodiscard]] Found search(const yaml::Node& resource, const Place& here, Footprint* footprint = nullptr) const;
   /// Gives what `find` does, for a caller that acts on their absence. Throws Error if a string may hold one.
-  [[nodiscard]] std::vector<Place> find_all(const yaml::Node& resource, const Place& here) const;
+  [[nodiscard]] std::vector<Place> find_all(const yaml::Node& resource, const Place& here,
+                                            Footprint* footprint = nullptr) const;
   /// Makes the error for a path that leads into the string at the end of `trail`.
   [[nodiscard]] Error leads_into_string(std::span<const yaml::Step> trail) const;
 

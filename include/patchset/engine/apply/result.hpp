@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "patchset/core/path/footprint.hpp"
 #include "patchset/core/yaml/change.hpp"
 #include "patchset/core/yaml/packed_tree.hpp"
 #include "patchset/engine/plan/plan.hpp"
@@ -53,6 +54,8 @@ struct RunSettings {
   bool lacks_namespace = false;
   /// The kustomization that runs the PatchSet sets this namespace. It counts where no resource could show that.
   std::string kustomization_namespace{};
+  /// Fills in the result's `turns`. It needs `keeps_reports`, which keeps the trees that they point to.
+  bool keeps_turns = false;
 };
 
 /// Says what one patch, or one entry with a mode, did to one resource.
@@ -94,10 +97,20 @@ struct Creation {
   Outcome outcome = Outcome::Made;
 };
 
+/// Holds one patch's work on one resource, with all that it read and wrote there.
+struct Turn {
+  std::size_t position = 0;
+  const Patch* patch = nullptr;
+  yaml::Node before{};
+  krm::Resource after{};
+  path::Footprint footprint{};
+};
+
 /// Owns, or keeps alive, all that its trees and reports point to.
 struct Result {
   std::shared_ptr<const Plan> plan{};
   std::shared_ptr<const krm::Input> input{};
+  RunSettings settings{};
   yaml::Arena arena{};
   yaml::Arena scratch_text{};  ///< Edits are built in this. Between them it holds only text, which is never freed.
   ByPosition<yaml::PackedTree> trees{};  ///< These hold the latest version of each edited resource.
@@ -108,6 +121,7 @@ struct Result {
   std::vector<std::size_t> unplaced{};      ///< These created resources follow no other. They come last, or get files.
   std::map<std::size_t, Report> reports{};  ///< The key is a position in `resources`.
   std::vector<OpenFinding> open_findings{};
+  std::vector<Turn> turns{};  ///< These are in the order in which they happened.
 
   /// These are the plan's and the run's. With an error among them, the resources are half done and must not be written.
   Diagnostics diagnostics{};

@@ -104,6 +104,10 @@ class Workspace {
   /// Notes for `explain` and `-v` why a patch did not apply.
   void note_skip(std::size_t position, const Patch& patch, std::string_view label, std::string why);
 
+  /// These enclose a patch's work on a resource. The footprint is null unless the run keeps its turns.
+  [[nodiscard]] path::Footprint* begin_turn(std::size_t position, const Patch& patch);
+  void end_turn();
+
   /// Reports a message about a resource.
   void report(std::size_t position, Diagnostic diagnostic);
 

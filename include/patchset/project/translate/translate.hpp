@@ -12,6 +12,9 @@ namespace patchset::translate {
 struct Settings {
   /// The patches are to be the user's own, so they get no guards and do not mention patchset.
   bool ejects = false;
+  /// Unlike a function's, the resources under `resources:` get the kustomization's own prefix, labels and patches. With
+  /// this, a transformer takes that back. Only an ejected translation can do without.
+  bool restores_created = true;
 };
 
 /// Neither text has a head, and the same run always gives the same bytes.
@@ -22,10 +25,7 @@ struct Translation {
   std::optional<Diagnostic> refusal{};
 };
 
-/// Gives the translation if it is the same for all resources, so that no build is needed to know it.
-[[nodiscard]] std::optional<Translation> translate_plan(const engine::Plan& plan, const Settings& settings);
-
-/// Takes a run under kustomize that had no error.
+/// Takes a run under kustomize that had no error, and repeats it to learn what each patch read.
 [[nodiscard]] Translation translate(const engine::Result& run, const Settings& settings);
 
 }  // namespace patchset::translate
