@@ -21,9 +21,9 @@ namespace {
 
 /// The command line, its help and its hints are made from this table of commands. The unnamed one is first.
 std::vector<Command> all_commands() {
-  return {filter_command(),  diff_command(),   explain_command(), check_command(),  install_plugin_command(),
-          migrate_command(), list_command(),   test_command(),    status_command(), impact_command(),
-          update_command(),  bundle_command(), argocd_command()};
+  return {filter_command(),         diff_command(),    explain_command(), check_command(), compile_command(),
+          install_plugin_command(), migrate_command(), list_command(),    test_command(),  status_command(),
+          impact_command(),         update_command(),  bundle_command(),  argocd_command()};
 }
 
 constexpr const char* kFooter =

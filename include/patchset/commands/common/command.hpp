@@ -119,6 +119,7 @@ template <typename Flags>
 [[nodiscard]] Command diff_command();
 [[nodiscard]] Command explain_command();
 [[nodiscard]] Command check_command();
+[[nodiscard]] Command compile_command();
 [[nodiscard]] Command install_plugin_command();
 [[nodiscard]] Command migrate_command();
 [[nodiscard]] Command list_command();
