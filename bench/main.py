@@ -11,6 +11,7 @@ import broad_patches
 import chart
 import check
 import clean_build
+import compiled
 import consumers
 import impact
 import scenarios
@@ -29,6 +30,7 @@ def main() -> int:
     known = {scenario.__name__: scenario for scenario in (*scenarios.ALL, *broad)}
     known |= {shape.name: shape.rows for shape in shapes.ALL}
     known |= {scenario.__name__: scenario for scenario in (*adoption.ALL, impact.impact, consumers.many_consumers)}
+    known |= {scenario.__name__: scenario for scenario in compiled.ALL}
     known["check"] = check.check
     known["clean_build"] = clean_build.clean_build
     names = [name for name in arguments.names or known if arguments.only in name]
