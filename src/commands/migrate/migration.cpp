@@ -14,6 +14,7 @@
 #include "patchset/core/yaml/layout.hpp"
 #include "patchset/project/fleet/deployers.hpp"
 #include "patchset/project/fleet/exclusions.hpp"
+#include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/checkouts.hpp"
 #include "patchset/project/rewrite/text.hpp"
 #include "plan_file.hpp"
@@ -90,6 +91,13 @@ std::string destination_of(const Move& move) {
     if (!file.empty()) files.push_back(file.lexically_relative(move.list_file->directory->path));
   }
   return fmt::format("to {}", fmt::join(files, " and "));
+}
+
+std::set<std::string> files_written_by(const Move& move) {
+  std::set<std::string> paths;
+  for (const auto& [path, bytes] : move.files) paths.insert(path);
+  for (const std::string& source : move.to_compile) paths.insert(kustomize::compiled_path(source));
+  return paths;
 }
 
 class Migrator {
@@ -291,8 +299,8 @@ class Migrator {
       const std::string flux = references_.flux_file_around(each.directory().path);
       if (!flux.empty() && !settings_.is_route_chosen && !is_sharing()) {
         each.leave(fmt::format("{} has a Flux Kustomization, and Flux runs no plugin or function", display_path(flux)),
-                   "use --share, which compiles what it writes; or, if Flux does not build this directory, name a "
-                   "route with --via");
+                   "give --via compiled, which needs neither; or, if Flux does not build this directory, name "
+                   "another route with --via");
         continue;
       }
       try {
@@ -300,7 +308,7 @@ class Migrator {
       } catch (const Error& error) {
         each.leave(error.diagnostic().message, error.diagnostic().hint);
       }
-      for (const auto& [path, bytes] : each.move.files) paths.insert(path);
+      paths.merge(files_written_by(each.move));
     }
     protected_.look_up(paths);
     for (Candidate& each : candidates) leave_if_protected(each);
@@ -316,7 +324,8 @@ class Migrator {
           each != nullptr ? context_.reason_to_keep(each->file->path, {each->directory->file->path}) : "";
       if (!reason.empty()) return candidate.leave((each == &list_file ? "this file " : "its PatchSet ") + reason, hint);
     }
-    for (const auto& [path, bytes] : candidate.move.files) {
+    for (const std::string& path : files_written_by(candidate.move)) {
+      if (std::error_code missing; fs::exists(path, missing)) continue;
       if (const std::string reason = reason_not_to_make(path); !reason.empty())
         return candidate.leave(fmt::format("its new file {} {}", display_path(path), reason), hint);
     }

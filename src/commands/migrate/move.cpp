@@ -11,6 +11,7 @@
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/project/job/files.hpp"
+#include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/kustomize/graph.hpp"
 #include "patchset/project/rewrite/document_edit.hpp"
 #include "patchset/project/rewrite/text.hpp"
@@ -122,6 +123,8 @@ void rewrite_patch_set(const PatchListFile& list_file, const EntryList& list, Mo
   link_library(patch_set, list_file.directory->path, *move.library, settings);
   move.early_file = list_file.file->path;
   move.files[move.early_file] = old.encode(patch_set.text());
+  if (settings.route == Route::Compiled || list_file.directory->compiled_files.contains(move.early_file))
+    move.to_compile.insert(move.early_file);
 }
 
 /// Writes the new PatchSets of a kustomization, and has it run them.
@@ -194,7 +197,9 @@ class Mover {
 
   /// The file gets a free name like `wanted`, the kustomization's line breaks, and its `---` if it has one.
   fs::path add_file(const fs::path& wanted, std::string_view text) {
-    const auto is_taken = [&](const std::string& stem) { return is_on_disk(stem + ".yaml"); };
+    const auto is_taken = [&](const std::string& stem) {
+      return is_on_disk(stem + ".yaml") || is_on_disk(kustomize::compiled_path(stem + ".yaml"));
+    };
     const std::string path = first_free(wanted.parent_path() / wanted.stem(), is_taken) + ".yaml";
     const yaml::Stream& model = list_file_.file->stream;
     move_.files[path] = with_line_breaks(std::string(model.documents.front().marked ? "---\n" : "").append(text),
@@ -296,7 +301,9 @@ class Mover {
       text += "schemas:\n" + indented("- path: " + scalar_text(schema), list.indent);
     DocumentEdit patch_set("the PatchSet", text + list.text());
     if (move_.library != nullptr) link_library(patch_set, root, *move_.library, context_.settings);
-    return add_file(root / "patchset.yaml", patch_set.text());
+    fs::path path = add_file(root / "patchset.yaml", patch_set.text());
+    if (context_.settings.route == Route::Compiled) move_.to_compile.insert(path);
+    return path;
   }
 
   /// The PatchSet goes ahead of the other transformers, which ran after the patches.
@@ -358,6 +365,7 @@ std::set<std::string> Move::released_files() const {
 
 void draw_up(Move& move, const MigrationContext& context) {
   move.files.clear();
+  move.to_compile.clear();
   if (move.list_file->is_kustomization()) return Mover(move, context).draw_up();
   rewrite_patch_set(*move.list_file, move.lists.early, move, context.settings);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "move.hpp"
+#include "patchset/project/compile/trial.hpp"
 #include "patchset/project/rewrite/prover.hpp"
 
 namespace patchset::commands::migrate {
@@ -19,13 +20,14 @@ class MoveProver : public Prover {
   MoveProver(const MigrationContext& context, source::Sources& sources)
       : Prover(context.checkouts.graph(), context.settings.build, context.store, sources), context_(context) {}
 
-  [[nodiscard]] const BuildDifference& build_difference(const std::string& directory,
+  /// What the moves want compiled is also built as it would be deployed. A difference in that build is a refusal.
+  [[nodiscard]] const compile::CompiledTrial& try_moves(const std::string& directory,
                                                         std::span<const Move* const> moves,
                                                         const LibraryFiles& library);
 
  private:
   const MigrationContext& context_;
-  os::OncePerKey<BuildDifference> trials_;
+  os::OncePerKey<compile::CompiledTrial> trials_;
 };
 
 /// Gives, for each patch file that some of the moves no longer name, the files that named it.

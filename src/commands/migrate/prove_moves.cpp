@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "move.hpp"
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/core/patch/replaced_list.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/document_edit.hpp"
 #include "patchset/project/rewrite/text.hpp"
 #include "proof.hpp"
@@ -141,8 +143,10 @@ using kustomize::Graph;
 struct CheckedBuild {
   const Directory* directory = nullptr;
   std::vector<Candidate*> parts{};  ///< These are the candidates in its tree, with bases first.
-  BuildDifference difference{};
+  const compile::CompiledTrial* tried = nullptr;
 };
+
+bool has_passed(const compile::CompiledTrial& tried) { return tried.difference.text.empty() && !tried.refusal; }
 
 /// A Component has no build of its own.
 Graph::Directories builds_with(const Candidate& candidate, const Graph& graph) {
@@ -193,26 +197,26 @@ void leave_if_unprovable(Candidate& candidate, MoveProver& prover, const Migrati
   }
 }
 
-const BuildDifference& difference_by_first(std::size_t count, const CheckedBuild& build, const LibraryFiles& library,
-                                           MoveProver& prover) {
+const compile::CompiledTrial& try_first(std::size_t count, const CheckedBuild& build, const LibraryFiles& library,
+                                        MoveProver& prover) {
   std::vector<const Move*> moves;
   for (const Candidate* each : std::span(build.parts).first(count)) moves.push_back(&each->move);
-  return prover.build_difference(build.directory->path, moves, library);
+  return prover.try_moves(build.directory->path, moves, library);
 }
 
 /// Takes moves away, the topmost first, until the build is right. That leaves the culprit as the last of `parts`.
 void narrow_to_culprit(CheckedBuild& build, const LibraryFiles& library, MoveProver& prover) {
   while (build.parts.size() > 1) {
-    const BuildDifference& difference = difference_by_first(build.parts.size() - 1, build, library, prover);
-    if (difference.text.empty()) return;
-    build.difference = difference;
+    const compile::CompiledTrial& tried = try_first(build.parts.size() - 1, build, library, prover);
+    if (has_passed(tried)) return;
+    build.tried = &tried;
     build.parts.pop_back();
   }
 }
 
 /// A build that differs because its base differs tells nothing new.
 std::vector<CheckedBuild> lowest_that_differ(std::vector<CheckedBuild> builds, const Graph& graph) {
-  std::erase_if(builds, [](const CheckedBuild& each) { return each.difference.text.empty(); });
+  std::erase_if(builds, [](const CheckedBuild& each) { return has_passed(*each.tried); });
   std::set<std::string> paths;
   for (const CheckedBuild& each : builds) paths.insert(each.directory->path);
   const auto differs = [&](const std::string& path) { return paths.contains(path); };
@@ -222,21 +226,77 @@ std::vector<CheckedBuild> lowest_that_differ(std::vector<CheckedBuild> builds, c
   return builds;
 }
 
+constexpr const char* kCannotBeCompiled = "its PatchSet could not be compiled: ";
+
 void mend_or_leave(Candidate& candidate, const CheckedBuild& build, const MigrationContext& context) {
-  if (add_keeping_options(candidate.move, build.difference.errors, context)) return draw_up(candidate.move, context);
+  if (const std::optional<Diagnostic>& refusal = build.tried->refusal)
+    return candidate.leave(kCannotBeCompiled + with_own_place(*refusal), refusal->hint);
+  const BuildDifference& difference = build.tried->difference;
+  if (add_keeping_options(candidate.move, difference.errors, context)) return draw_up(candidate.move, context);
   const bool is_own = build.directory == &candidate.directory();
   candidate.leave(
       fmt::format("a PatchSet would not keep {}: {}",
-                  is_own ? "its build" : "the build of " + display_path(build.directory->path), build.difference.text),
+                  is_own ? "its build" : "the build of " + display_path(build.directory->path), difference.text),
       "a patch may rely on something that patchset does otherwise than kustomize; see docs/differences.md");
+}
+
+/// Tells whether two builds want the same files generated from a PatchSet.
+bool agree_on(const std::string& source, const Changes& one, const Changes& other) {
+  return std::ranges::all_of(
+      std::array{kustomize::compiled_path(source), kustomize::created_path(source)}, [&](const std::string& path) {
+        return one.contains(path) == other.contains(path) && (!one.contains(path) || one.at(path) == other.at(path));
+      });
+}
+
+/// A library that is to be published from a repository of its own may well be ignored in this one.
+void leave_if_private(Candidate& candidate, const std::set<std::string>& copied_files, const LibraryFiles& library,
+                      const MigrationContext& context) {
+  for (const std::string& file : copied_files) {
+    if (candidate.move.files.contains(file) || (!library.directory.empty() && job::path_below(library.directory, file)))
+      continue;
+    if (const std::string reason = context.protected_files.reason_not_to_copy(file); !reason.empty()) {
+      return candidate.leave(fmt::format("{}{} {}, and would be copied into a file that is committed",
+                                         kCannotBeCompiled, display_path(file), reason),
+                             "move its other patches by hand, and keep that one under `patches`");
+    }
+  }
+}
+
+/// Judges what no one build can: whether all agree on a compiled file, and what git says of the files that it copies.
+/// It returns whether it left any candidate.
+bool leave_uncompilable(std::span<const CheckedBuild> builds, const LibraryFiles& library,
+                        const MigrationContext& context) {
+  std::set<std::string> copied;
+  for (const CheckedBuild& build : builds) {
+    for (const auto& [source, files] : build.tried->copied_files) copied.insert(files.begin(), files.end());
+  }
+  context.protected_files.look_up(copied);
+  std::map<const Candidate*, const CheckedBuild*> first_builds;
+  for (const CheckedBuild& build : builds) {
+    for (Candidate* part : build.parts) {
+      const CheckedBuild& first = *first_builds.emplace(part, &build).first->second;
+      for (const std::string& source : part->move.to_compile) {
+        if (!agree_on(source, first.tried->changes, build.tried->changes)) {
+          part->leave(fmt::format("{}{} and {} need different results of it", kCannotBeCompiled,
+                                  display_path(first.directory->path), display_path(build.directory->path)),
+                      "a Component needs no library to be shared, and may stay as it is");
+        } else if (build.tried->copied_files.contains(source)) {
+          leave_if_private(*part, build.tried->copied_files.at(source), library, context);
+        }
+      }
+    }
+  }
+  return std::ranges::any_of(first_builds, [](const auto& each) { return each.first->left.has_value(); });
 }
 
 }  // namespace
 
-const BuildDifference& MoveProver::build_difference(const std::string& directory, std::span<const Move* const> moves,
+const compile::CompiledTrial& MoveProver::try_moves(const std::string& directory, std::span<const Move* const> moves,
                                                     const LibraryFiles& library) {
   std::string key = directory;
+  std::set<std::string> to_compile;
   for (const Move* move : moves) {
+    to_compile.insert(move->to_compile.begin(), move->to_compile.end());
     for (const auto& [path, bytes] : move->files) key += fmt::format("\n{}\n{}", path, bytes.value_or(""));
     key += move->relies_on;
   }
@@ -244,7 +304,21 @@ const BuildDifference& MoveProver::build_difference(const std::string& directory
     Trial trial{changes_of(moves, context_.references), library.present};
     trial.changes.insert(library.changes.begin(), library.changes.end());
     if (!context_.settings.url.empty()) trial.directories_of_urls[context_.settings.url] = library.directory;
-    return difference(directory, trial);
+    if (to_compile.empty()) return compile::CompiledTrial{difference(directory, trial)};
+
+    // With these in the copy, compiling sees a file that is in its way.
+    for (const std::string& source : to_compile)
+      trial.files.insert(trial.files.end(), {kustomize::compiled_path(source), kustomize::created_path(source)});
+    compile::CompiledTrial tried = compile::compile_trial(*this, directory, trial, to_compile);
+    if (!has_passed(tried)) return tried;
+    for (const auto& [path, bytes] : tried.changes) trial.changes[path] = bytes;
+    trial.is_as_deployed = true;
+    if (const std::string text = difference(directory, trial).text; !text.empty()) {
+      tried.refusal = {
+          .message = fmt::format("plain kustomize would not build {} as before: {}", display_path(directory), text),
+          .hint = "run `patchset compile --check`, in case another compiled file is out of date"};
+    }
+    return tried;
   });
 }
 
@@ -308,10 +382,15 @@ Changes prove_moves(std::span<Candidate> candidates, const LibraryFiles& library
     std::erase_if(builds,
                   [&](const CheckedBuild& each) { return prover.original(each.directory->path).fault.has_value(); });
     os::work_through(builds.size(), "comparing builds", context.settings.progress, [&](std::size_t i) {
-      builds[i].difference = difference_by_first(builds[i].parts.size(), builds[i], library, prover);
+      builds[i].tried = &try_first(builds[i].parts.size(), builds[i], library, prover);
     });
+    if (std::ranges::all_of(builds, [](const CheckedBuild& each) { return has_passed(*each.tried); })) {
+      if (leave_uncompilable(builds, library, context)) continue;
+      Changes compiled;
+      for (const CheckedBuild& each : builds) compiled.insert(each.tried->changes.begin(), each.tried->changes.end());
+      return compiled;
+    }
     builds = lowest_that_differ(std::move(builds), graph);
-    if (builds.empty()) return {};
 
     os::work_through(builds.size(), "looking into builds that differ", context.settings.progress,
                      [&](std::size_t i) { narrow_to_culprit(builds[i], library, prover); });

@@ -25,6 +25,8 @@ CompiledTrial compile_trial(rewrite::Prover& prover, const std::string& director
       settle_translation(each, runs);
       refuse_marked(each, built.store);
       if (const std::optional<Diagnostic>& refusal = each.translation.refusal) throw Error(*refusal);
+      for (const std::string& file : each.copied_files)
+        done.copied_files[built.mirror.outside(each.path)].insert(built.mirror.outside(file));
     }
     for (auto& [path, bytes] : changes_for(chosen)) done.changes[built.mirror.outside(path)] = std::move(bytes);
   };

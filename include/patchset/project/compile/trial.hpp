@@ -1,6 +1,7 @@
 // Compiles PatchSets that are not yet on disk, for a command that writes them and their compiled files together.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -14,6 +15,8 @@ struct CompiledTrial {
   /// These go on top of the trial's own, and are not proved. There are none after a difference or a refusal.
   rewrite::Changes changes{};
   std::optional<Diagnostic> refusal{};
+  /// The patches of each source come from these files. The caller must make sure that none of them is private.
+  std::map<std::string, std::set<std::string>> copied_files{};
 };
 
 /// Builds a kustomization once, as it is after the trial, and compiles those of its sources that have these real paths.
