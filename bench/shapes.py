@@ -11,6 +11,26 @@ from scenarios import patch_set
 MOST_TIMES_A_TENTH = 12
 EVERY_CONFIG_MAP = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: "*"}\ndata: {owner: bench}\n'
 FILTER = "apiVersion: example.com/v1\nkind: Filter\nmetadata: {name: app}\nrules:\n"
+BUDGET = pathlib.Path(__file__).resolve().parent.parent / "examples/library/workloads/disruption-budget.yaml"
+DEPLOYMENT = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: APP
+  namespace: bench
+spec:
+  selector:
+    matchLabels:
+      app: APP
+  template:
+    metadata:
+      labels:
+        app: APP
+    spec:
+      containers:
+      - name: app
+        image: app:1
+"""
 
 Make = Callable[[pathlib.Path, int], Command]  # Writes an input of some size into a directory.
 
@@ -181,6 +201,15 @@ def library_tests(directory: pathlib.Path, size: int) -> Command:
     return Command(["patchset", "test", "."], directory, must_print=f"{size} tests, 0 failed")
 
 
+def budgets(directory: pathlib.Path, size: int) -> Command:
+    """The fragment is the starter library's."""
+    write(directory / "resources.yaml", "---\n".join(DEPLOYMENT.replace("APP", f"app-{each}") for each in range(size)))
+    write(directory / "budget.yaml", BUDGET.read_text())
+    config = patch_set(fragments=[{"path": "budget.yaml"}], patches=[{"use": "disruption-budget"}])
+    write(directory / "set.yaml", config)
+    return run_set(directory, "kind: PodDisruptionBudget")
+
+
 ALL = [
     Shape("shape_sets_directories", "`-f` over {} PatchSets that name a directory",
           patch_sets_naming("patches"), 5000),
@@ -201,4 +230,5 @@ ALL = [
     Shape("shape_operations_by_name", "{} `name=x` operations on one list", operations_by_name, 50_000),
     Shape("shape_every_value", "`at: /map/*` on a map of {} keys", every_value_of_one_map, 100_000),
     Shape("shape_library_tests", "`test` on {} tests", library_tests, 5000),
+    Shape("shape_budgets", "a budget created for each of {} workloads", budgets, 30_000),
 ]

@@ -86,6 +86,13 @@ def test_a_monitor_selects_its_service_alone_and_a_service_without_the_port_gets
     assert by_name(result, "Service")["shop/c"] == services[2]
 
 
+def test_a_service_that_asks_for_a_monitor_is_told_which_port_it_lacks(ws):
+    ws.write("set.yaml", consumer())
+    asking = service("a", "http")
+    asking["metadata"]["annotations"] = {"patchset.dev/use": "service-monitor"}
+    ws.patchset("-c", "set.yaml", stdin=yaml.safe_dump(asking)).refused("that has /spec/ports/name=<port>")
+
+
 def test_the_sidecars_of_a_namespace_share_their_files(ws):
     result = apply(ws, WORKLOADS, USES[3])
     assert {name: each["data"] for name, each in by_name(result, "ConfigMap").items()} == {

@@ -90,7 +90,11 @@ std::string describe_selection(const Patch& patch, const match::Selector* outer)
       if (std::ranges::find(conditions, each) == conditions.end()) conditions.push_back(std::move(each));
     }
   }
-  const std::string what = kind.empty() || kind == "*" ? describe_by_place(patch.options.at) : kind;
+  const bool is_any_kind = kind.empty() || kind == "*";
+  // Not every resource of the kind has an element that is named, such as a port.
+  if (const std::string at = spell_field(patch.declared["at"]); !is_any_kind && at.find('=') != std::string::npos)
+    conditions.push_back("that has " + at);
+  const std::string what = is_any_kind ? describe_by_place(patch.options.at) : kind;
   return conditions.empty() ? what : fmt::format("{} ({})", what, fmt::join(conditions, ", "));
 }
 
