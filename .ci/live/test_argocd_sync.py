@@ -3,6 +3,7 @@ import pytest
 
 import argo_cd
 from argo_cd import errors_of, own
+from creating import workload
 from git_servers import HttpServer, Repository
 from support import PROJECT
 
@@ -45,6 +46,8 @@ SOURCES = {
     "near-library": ("near-library", PLUGIN),
     "shop-own-kustomize": ("shop-own-kustomize", OWN),
     "shop-sidecar": ("shop-sidecar", PLUGIN),
+    "creating-own-kustomize": ("creating", OWN),
+    "creating-sidecar": ("creating", PLUGIN),
     "warned": ("warned", PLUGIN),
     "strict": ("slip", with_parameters({"name": "strict", "string": "true"})),
     "jsonnet": ("jsonnet", PLUGIN),
@@ -95,6 +98,9 @@ def application_files(url, commit):
             "patchset.yaml": f"{HEAD}repositories: [{{name: platform, url: .., ref: v1}}]\n{USE}"},
         "renamed": {"web.yaml": WEB, "patches.yaml": pinned,
                     "kustomization.yaml": LISTED.replace("patchset", "patches")},
+        "creating": {"web.yaml": workload(), "kustomization.yaml": LISTED, "patchset.yaml": (
+            f"{HEAD}repositories: [{{name: platform, directory: ../lib, allowCreate: [{{group: policy}}]}}]\n"
+            + USE.replace("restricted", "disruption-budget"))},
         "slip": plain | {"patchset.yaml": SLIP},
         "jsonnet": plain | {"more.jsonnet": "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'more'}}"},
     }
@@ -155,6 +161,12 @@ def test_an_image_override_holds(argo, name):
     ("empty-kustomize", "Plugin"), ("shop-sidecar", "Plugin")])
 def test_each_takes_the_route_that_the_manual_says(argo, name, source_type):
     assert argo.settled(name)["status"]["sourceType"] == source_type
+
+
+@pytest.mark.parametrize("name", ["creating-own-kustomize", "creating-sidecar"])
+def test_a_created_resource_is_deployed_beside_its_target(argo, name):
+    budget = live(argo, name, "apis/policy/v1/poddisruptionbudgets")["web"]
+    assert budget["spec"]["selector"] == {"matchLabels": {"app": "web"}}
 
 
 def test_a_chart_gets_its_values_and_the_clusters_capabilities(argo):

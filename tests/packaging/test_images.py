@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from callers import ARGOCD_VARIABLES, argocd_command, assert_patched, block, copy_examples, edit, follow, token_recipe
+from creating import BUDGET, MOUNT, SETTINGS, names, workload
 from git_servers import HttpServer, Repository, SshServer, WebServer
 from support import BINARY, PROJECT
 
@@ -66,6 +67,18 @@ def succeeds(outcome):
     result, text = outcome
     result.ok()
     assert_patched(text)
+
+
+def test_a_created_resource_is_part_of_the_build(ws):
+    """The container cannot read the kustomization, and must tell its namespace from the resources."""
+    declare(ws, {"patches": [BUDGET, SETTINGS, MOUNT]}, image=MINIMAL)
+    ws.write("base/patchset.yaml", ws.read("patchset.yaml").encode())
+    ws.write("base/web.yaml", workload())
+    ws.write("base/kustomization.yaml", "{namespace: shop, resources: [web.yaml], transformers: [patchset.yaml]}")
+    ws.write("kustomization.yaml", "{namePrefix: p-, resources: [base]}")
+    built = ws.run("kustomize", "build", "--enable-alpha-plugins")
+    assert names(built.docs) == ["ConfigMap shop/p-settings", "Deployment shop/p-web", "PodDisruptionBudget shop/p-web"]
+    assert built.out.count("name: p-settings") == 2
 
 
 def docker_run(ws, *arguments, stdin=WEB):

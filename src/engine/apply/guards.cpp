@@ -40,6 +40,12 @@ bool only_reorders(const yaml::Trail& field, Node before, Node after) {
   return before.is_list() && std::ranges::is_permutation(before.items(), after.items(), same_name);
 }
 
+const Use* outermost_use(const Patch& patch) {
+  const Use* use = patch.via;
+  while (use != nullptr && use->outer != nullptr) use = use->outer;
+  return use;
+}
+
 }  // namespace
 
 void check_fields_in_bounds(const krm::Resource& resource, const Node& before, const Node& after, const Patch& patch,
@@ -75,6 +81,17 @@ void check_stays_in_bounds(const krm::Resource& renamed, const Edit& edit) {
                           *bounds);
     }
   }
+}
+
+void check_may_pass_over(const Workspace& workspace, std::size_t position, const Patch& patch) {
+  const Patch* creator = workspace.creator_of(position);
+  if (creator == nullptr || patch.via == nullptr || outermost_use(*creator) != outermost_use(patch)) return;
+  const krm::Resource& resource = workspace.resources[position];
+  throw out_of_bounds(
+      patch.document,
+      fmt::format("this entry selects {}, which the fragment has created but which is out of its bounds",
+                  to_string(resource.id.ref())),
+      *patch.barrier(resource));
 }
 
 void check_stays_one_resource(const Edit& edit) {

@@ -67,6 +67,7 @@ std::vector<std::size_t> Matcher::find(const Patch& patch, const Scope& scope) {
       return true;
     }
     if (patch.barrier(resource) == nullptr) return false;
+    check_may_pass_over(workspace_, position, patch);
     workspace_.note_skip(position, patch, patch.via != nullptr ? patch.via->label() : patch.entry->title(),
                          "it is out of bounds (allow, deny)");
     return true;

@@ -197,8 +197,13 @@ void OptIns::apply_in_order(std::size_t position, const Fragment& fragment, std:
     }
     for (auto& [other, scope] : created) {
       const krm::Resource& resource = workspace_.resources[other];
-      if (other != position && !patch->creates_once() && !resource.deleted() && scope.includes(*patch, resource))
+      if (other == position || patch->creates_once() || resource.deleted() || !scope.selects(*patch, resource))
+        continue;
+      if (patch->barrier(resource) == nullptr) {
         selected.push_back(other);
+      } else {
+        check_may_pass_over(workspace_, other, *patch);
+      }
     }
     if (selected.empty()) continue;
     if (!patch->creates) {

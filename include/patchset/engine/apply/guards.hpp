@@ -1,6 +1,7 @@
 // Refuses what no patch may do to a resource. Each check throws Error.
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string>
 
@@ -14,6 +15,10 @@ void check_stays_in_bounds(const krm::Resource& renamed, const Edit& edit);
 /// Judges what one patch made of `before` by the `fields` of its bounds.
 void check_fields_in_bounds(const krm::Resource& resource, const yaml::Node& before, const yaml::Node& after,
                             const Patch& patch, const krm::Scopes& scopes);
+
+/// Judges a resource that the patch selects, but that its bounds keep it from. If the patch's own use has created it,
+/// passing it over would leave it half made.
+void check_may_pass_over(const Workspace& workspace, std::size_t position, const Patch& patch);
 
 /// kubectl takes any object with `items` for a list: it applies those, which would pass every bound, and not the
 /// object.
