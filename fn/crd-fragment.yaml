@@ -27,13 +27,17 @@ spec:
             type: object
             additionalProperties: {x-kubernetes-preserve-unknown-fields: true}
           patches:
-            description: Applied in order. Each has `patch` or `use`.
+            description: Applied in order. Each has `patch`, `create` or `use`.
             type: array
             items:
               type: object
               properties:
                 patch:
                   description: A merge patch or a JSON patch, as text or as the YAML itself.
+                  x-kubernetes-preserve-unknown-fields: true
+                create:
+                  description: A resource to create. With a `target`, one for each resource that it selects.
+                  type: object
                   x-kubernetes-preserve-unknown-fields: true
                 use: {description: The name of another fragment., type: string}
                 with: &open
