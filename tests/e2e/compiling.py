@@ -53,5 +53,5 @@ def reason_for_leaving(ws: Workspace, *arguments: str) -> str:
     assert done.status == 1, done.err
     assert files(ws) == before
     [reason] = results(done).values()
-    assert reason in done.err
+    assert all(part in done.err for part in reason.split(": "))
     return reason

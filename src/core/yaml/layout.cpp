@@ -46,7 +46,8 @@ std::size_t above_head_comments(const Lines& lines, std::size_t head, std::size_
 }  // namespace
 
 bool OwnText::has_bare(const Node& string) const {
-  if (!string.is_string() || string.style != Style::Plain || string.has(kTagged) || !document.exists()) return false;
+  if (!string.is_string() || string.style != Style::Plain || string.has(kTagged) || document.source == nullptr)
+    return false;
   // An alias has a span of its own, so only the characters say where the string was read.
   const std::uintptr_t offset =
       reinterpret_cast<std::uintptr_t>(string.data) - reinterpret_cast<std::uintptr_t>(document.source->text().data());
