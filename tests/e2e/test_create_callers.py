@@ -191,7 +191,8 @@ def test_under_helm_leave_for_one_namespace_needs_the_releases(ws):
     {"web.yaml": workload()},
     pytest.param({"web.yaml": workload(), "kustomization.yaml": "resources: [web.yaml]"}, marks=needs("kustomize")),
     pytest.param({"web.yaml": workload(),
-                  "kustomization.yaml": "{resources: [web.yaml], transformers: [patchset.yaml]}"}, marks=needs("kustomize")),
+                  "kustomization.yaml": "{resources: [web.yaml], transformers: [patchset.yaml]}"},
+                 marks=needs("kustomize")),
     pytest.param({"templates/web.yaml": workload(), "Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}"},
                  marks=needs("helm")),
 ], ids=["directory", "kustomization", "listed", "chart"])
