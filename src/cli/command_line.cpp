@@ -120,6 +120,8 @@ void add_own_flag(CLI::App& app, const Flag& flag) {
   CLI::Option* option =
       std::visit([&](auto* target) { return app.add_option(flag.names, *target, flag.help); }, flag.target);
   option->type_name(flag.value_name);
+  if (option->nonpositional()) option->allow_extra_args(std::string_view(flag.value_name).ends_with("..."));
+  if (flag.otherwise != nullptr) option->default_str(flag.otherwise)->force_callback();
   if (!flag.choices.empty()) option->check(one_of(flag.choices));
   if (flag.hint_if_empty == nullptr) return;
   option->each([&flag](const std::string& value) {
@@ -293,7 +295,8 @@ void check_operand(const Command& command, const Arguments& arguments) {
   if (operand == Operand::Manifests) return;
   if (operand == Operand::PatchSet && job.config.empty())
     refuse("this command needs a PatchSet", "name its file with -c");
-  if (operand == Operand::Arguments && !job.config.empty()) refuse("-c does not go with this command", "leave it out");
+  if ((operand == Operand::Arguments || operand == Operand::Nothing) && !job.config.empty())
+    refuse("-c does not go with this command", "leave it out");
   if (job.input.paths.empty() && job.patch_files.empty()) return;
   refuse(operand == Operand::PatchSet ? "this command works on the PatchSet alone" : "this command reads no manifests",
          "leave out -f and -p");

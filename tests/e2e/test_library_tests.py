@@ -108,7 +108,7 @@ def test_a_library_that_does_not_load_is_an_error(ws):
     add(ws, "broken", {"$param": "undeclared"})
     ws.patchset("test", "lib").refused("lib/fragments/broken.yaml:", "undeclared")
     ws.patchset("test", ".").refused("no library.yaml")
-    ws.patchset("test").refused("needs a library")
+    ws.patchset("test").refused("no library.yaml")
 
 
 def test_update_writes_what_a_test_then_holds_to(ws):
@@ -187,7 +187,7 @@ def test_list_describes_a_library_and_what_a_patchset_loads(ws):
     ws.write("set.yaml", patch_set(fragments=[{"path": "lib/fragments/scale.yaml"}]))
     assert json.loads(ws.patchset("list", "-c", "set.yaml", "-o", "json").ok().out) == {"fragments": [
         {"name": "scale", "description": "Scales.", "deprecated": "Use base.", "parameters": {"count": count}}]}
-    ws.patchset("list").refused("needs a library")
+    ws.patchset("list").refused("no library.yaml")
 
 
 def test_list_keeps_text_as_text_in_markdown(ws):

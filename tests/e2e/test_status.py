@@ -132,4 +132,4 @@ def test_an_override_stands_in_for_the_pin(ws, platform):
 def test_nothing_to_show(ws):
     assert consumers(ws) == {}
     assert "no PatchSets" in ws.patchset("status", ".").ok().err
-    ws.patchset("status").refused("needs a directory")
+    assert "no PatchSets" in ws.patchset("status").ok().err

@@ -53,8 +53,7 @@ void add_obstacles(std::span<const Outcome> outcomes, bool in_full, Diagnostics&
 
 void run_check(const Request& request, Response& response, const CheckFlags& flags) {
   const job::Job& job = request.arguments.job;
-  const std::vector<std::string> directories =
-      flags.directories.empty() ? std::vector<std::string>{"."} : flags.directories;
+  const std::vector<std::string>& directories = flags.directories;
   response.files_in_use.paths = directories;
   const kustomize::BuildSettings settings = settings_for_checkouts(request.arguments, "check");
   // Without kustomize, every build would be broken.

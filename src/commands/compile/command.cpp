@@ -101,8 +101,7 @@ void run_compile(const Request& request, Response& response, const CompileFlags&
   }
   const auto store = std::make_shared<kustomize::Store>();
   response.memory = store;
-  const std::vector<std::string> directories =
-      flags.directories.empty() ? std::vector<std::string>{"."} : flags.directories;
+  const std::vector<std::string>& directories = flags.directories;
   const rewrite::Checkouts checkouts(directories, *store);
   fleet::Exclusions exclusions(arguments.job.input.excludes, directories);
   const compile::Request wanted{.goal = flags.eject   ? compile::Goal::Eject

@@ -46,8 +46,7 @@ void run_impact(const Request& request, Response& response, const ImpactFlags& f
   const Arguments& arguments = request.arguments;
   check_impact_flags(flags, arguments.job);
   const kustomize::BuildSettings settings = settings_for_checkouts(arguments, "impact");
-  const std::vector<std::string> directories =
-      flags.directories.empty() ? std::vector<std::string>{"."} : flags.directories;
+  const std::vector<std::string>& directories = flags.directories;
   response.files_in_use.paths = directories;
 
   const Impact found =

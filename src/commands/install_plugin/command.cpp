@@ -73,7 +73,7 @@ void run_install_plugin(const Request& /*request*/, Response& response) {
 Command install_plugin_command() {
   return {.name = "install-plugin",
           .help = "Let `kustomize build --enable-alpha-plugins` run PatchSets",
-          .operand = Operand::Arguments,
+          .operand = Operand::Nothing,
           .run = run_install_plugin};
 }
 

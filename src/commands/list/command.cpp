@@ -149,11 +149,11 @@ std::shared_ptr<const engine::Plan> load_listed(const Request& request, Diagnost
                                                 const ListFlags& flags) {
   const job::Job& job = request.arguments.job;
   const std::string& path = flags.library;
-  if (path.empty() == job.config.empty()) {
-    throw Error(Code::Usage, {}, path.empty() ? "list needs a library or a PatchSet" : "-c does not go with a library",
+  if (!path.empty() && !job.config.empty()) {
+    throw Error(Code::Usage, {}, "-c does not go with a library",
                 "run `patchset list LIBRARY` or `patchset list -c FILE`");
   }
-  if (!path.empty()) return library::load_library(path, job, request.sources).plan;
+  if (job.config.empty()) return library::load_library(path.empty() ? "." : path, job, request.sources).plan;
 
   const config::PatchSet patch_set = job::read_config_file(job, diagnostics).patch_set;
   config::check_pins(patch_set, diagnostics);
@@ -189,8 +189,9 @@ Command list_command() {
   const auto flags = std::make_shared<ListFlags>();
   return {.name = "list",
           .help = "Print the fragments of a library, or of the PatchSet of -c",
-          .flags = {library_flag(flags->library), any_format_flag(flags->output)},
-          .operand = Operand::Library,
+          .flags = {{"library", &flags->library, "The directory that has its library.yaml (default: .)", "LIBRARY"},
+                    any_format_flag(flags->output)},
+          .operand = Operand::ArgumentsOrPatchSet,
           .run = with_flags(flags, run_list)};
 }
 

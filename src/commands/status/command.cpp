@@ -14,8 +14,6 @@ struct StatusFlags {
 void run_status(const Request& request, Response& response, const StatusFlags& flags) {
   const Arguments& arguments = request.arguments;
   Diagnostics& diagnostics = response.diagnostics;
-  if (flags.directories.empty())
-    throw Error(Code::Usage, {}, "status needs a directory", "name your checkouts, as in `patchset status .`");
   const fleet::Checkouts checkouts =
       fleet::find_consumers(flags.directories, arguments.job, os::show_progress, diagnostics);
   if (checkouts.consumers.empty() && !diagnostics.failed())

@@ -59,8 +59,6 @@ std::string unchecked_as_text(const library::Checked& checked) {
 void run_test(const Request& request, Response& response, const TestFlags& flags) {
   const Arguments& arguments = request.arguments;
   Diagnostics& diagnostics = response.diagnostics;
-  if (flags.library.empty())
-    throw Error(Code::Usage, {}, "test needs a library", "name the directory that has its library.yaml");
   const library::Library library = library::load_library(flags.library, arguments.job, request.sources);
   const engine::Plan& plan = *library.plan;
   // A warning is a finding, with the exit status of a failed test, and `--strict` is only for the tests' own runs.
@@ -101,12 +99,13 @@ void run_test(const Request& request, Response& response, const TestFlags& flags
 
 Command test_command() {
   const auto flags = std::make_shared<TestFlags>();
-  return {.name = "test",
-          .help = "Check a library's fragments, and run its tests",
-          .flags = {library_flag(flags->library),
-                    {"--update", &flags->updates_expected, "Write each test's expected result"}},
-          .operand = Operand::Arguments,
-          .run = with_flags(flags, run_test)};
+  return {
+      .name = "test",
+      .help = "Check a library's fragments, and run its tests",
+      .flags = {{"library", &flags->library, "The directory that has its library.yaml", "LIBRARY", {}, nullptr, "."},
+                {"--update", &flags->updates_expected, "Write each test's expected result"}},
+      .operand = Operand::Arguments,
+      .run = with_flags(flags, run_test)};
 }
 
 }  // namespace patchset::commands

@@ -62,14 +62,17 @@ struct Request {
   os::Palette palette{};     ///< This colours the output.
 };
 
-/// Describes a flag or positional argument of one command.
+/// Describes a flag or positional argument. The parser, the help and the completions are all made from this.
 struct Flag {
   const char* names;  ///< This is like `-o,--output`, or a bare word for a positional argument.
   std::variant<bool*, std::string*, std::vector<std::string>*> target;
   const char* help;
+  /// A shell completes a DIR or LIBRARY with directories, and a FILE or PATH with files. A flag whose target is a list
+  /// may be repeated, and takes several words at once if this ends in `...`.
   const char* value_name = "";
   std::vector<std::string> choices{};
   const char* hint_if_empty = nullptr;  ///< If this is set, an empty value is an error.
+  const char* otherwise = nullptr;      ///< If this is set, it is the value where the command line gives none.
 };
 
 [[nodiscard]] inline Flag text_or_json_flag(std::string& format) {
@@ -79,18 +82,16 @@ struct Flag {
   return {"-o,--output", &format, "text, markdown or json", "FORMAT", {"text", "markdown", "json"}};
 }
 [[nodiscard]] inline Flag checkouts_flag(std::vector<std::string>& directories) {
-  return {"directory", &directories, "Where to look, such as your checkouts", "DIR"};
-}
-[[nodiscard]] inline Flag library_flag(std::string& directory) {
-  return {"library", &directory, "The directory that has its library.yaml", "LIBRARY"};
+  return {"directory", &directories, "Where to look, such as your checkouts", "DIR", {}, nullptr, "."};
 }
 
 /// Says what a command works on.
 enum class Operand {
-  Manifests,  ///< It reads standard input, `-f` or `-k`.
-  PatchSet,   ///< It needs the PatchSet of `--config`.
-  Library,    ///< It takes its own argument, or else the PatchSet of `--config`.
-  Arguments,  ///< It takes only what its own arguments name.
+  Manifests,            ///< It reads standard input, `-f` or `-k`.
+  PatchSet,             ///< It needs the PatchSet of `--config`.
+  ArgumentsOrPatchSet,  ///< It takes what its own arguments name, or else the PatchSet of `--config`.
+  Arguments,            ///< It takes only what its own arguments name.
+  Nothing,              ///< It reads no PatchSet and no library.
 };
 
 struct Command {
@@ -120,6 +121,8 @@ template <typename Flags>
 [[nodiscard]] Command explain_command();
 [[nodiscard]] Command check_command();
 [[nodiscard]] Command compile_command();
+[[nodiscard]] Command init_command();
+[[nodiscard]] Command schema_command();
 [[nodiscard]] Command install_plugin_command();
 [[nodiscard]] Command migrate_command();
 [[nodiscard]] Command list_command();
