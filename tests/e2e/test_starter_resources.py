@@ -2,24 +2,8 @@
 import pytest
 import yaml
 
-from support import PROJECT, documents, patch_set
-
-KINDS = ["PodDisruptionBudget", "HorizontalPodAutoscaler", "NetworkPolicy", "ServiceMonitor", "ConfigMap"]
-USES = [{"use": "disruption-budget"}, {"use": "autoscaler", "with": {"maxReplicas": 5}}, {"use": "default-deny"},
-        {"use": "configured-sidecar", "with": {"image": "agent:1", "name": "agent", "files": {"a.conf": "a\n"}}}]
-
-
-def consumer(*uses):
-    library = {"name": "lib", "directory": str(PROJECT / "examples/library"),
-               "allowCreate": [{"kind": kind} for kind in KINDS]}
-    return patch_set(repositories=[library], fragments=[{"repository": "lib"}], patches=list(uses), strict=True)
-
-
-def workload(kind, name, namespace="shop", **spec):
-    labels = {"app": name}
-    template = {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}}
-    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name, "namespace": namespace},
-            "spec": {"selector": {"matchLabels": labels}, "template": template, **spec}}
+from starter_resources import USES, consumer, workload
+from support import documents
 
 
 def service(name, port):

@@ -3,16 +3,17 @@ import json
 
 import yaml
 
+from starter_resources import USES, consumer, workload
 from support import PROJECT, documents
-from test_starter_resources import USES, consumer, workload
 
 NAMESPACE = "created"
 OTHER_ARGUMENTS = {"use": "disruption-budget", "target": {"name": "db"}, "with": {"maxUnavailable": "25%"}}
 
 
 def kinds_that_the_library_creates(api):
-    fragments = [each for path in (PROJECT / "examples/library").glob("*/*.yaml") for each in documents(path.read_text())]
-    created = [entry["create"] for each in fragments for entry in each["patches"] if "create" in entry]
+    files = (PROJECT / "examples/library").glob("*/*.yaml")
+    fragments = [each for path in files for each in documents(path.read_text())]
+    created = [entry["create"] for each in fragments for entry in each.get("patches", []) if "create" in entry]
     return {each["kind"] for each in created if api.collection(each | {"metadata": {}})}
 
 
@@ -24,8 +25,8 @@ def test_what_it_creates_is_accepted_and_a_second_run_changes_nothing(api, ws):
 
     def patch_and_apply():
         ws.patchset("-c", "set.yaml", "-f", "app.yaml", "-i").ok()
-        reply = api.kubectl("apply", "--server-side", "--validate=strict", "--warnings-as-errors", "-o", "json", "-f", "-",
-                            stdin=ws.read("app.yaml"))
+        reply = api.kubectl("apply", "--server-side", "--validate=strict", "--warnings-as-errors", "-o", "json",
+                            "-f", "-", stdin=ws.read("app.yaml"))
         stored = json.loads(reply.stdout)["items"]
         versions = {(each["kind"], each["metadata"]["name"]): each["metadata"]["resourceVersion"] for each in stored}
         return ws.read("app.yaml"), versions
