@@ -8,7 +8,7 @@ IMAGES = ["docker.io/library/web", "docker.io/api", "quay.io/org/tool", "redis",
 TAGS = [":1", ":2", ":latest", "", ":3@sha256:abc", "@sha256:def"]
 WORKLOADS = {"Deployment": "apps/v1", "StatefulSet": "apps/v1", "CronJob": "batch/v1", "Pod": "v1",
              "Rollout": "argoproj.io/v1alpha1", "Runner": "example.com/v1"}
-OPT_INS = ["restricted", "default-requests", "own"]
+OPT_INS = ["restricted", "default-requests", "own", "disruption-budget"]
 
 
 def some(rng, choices, chance=0.4):
@@ -27,10 +27,13 @@ def container_fields(rng, word):
     return {"imagePullPolicy": rng.choice(["Always", "Never"]),
             "env": variables(rng, word),
             "args": some(rng, ["--log", "--fast", f"--{word}"], 0.6) or ["--log"],
-            "ports": [{"containerPort": port, **some_fields(rng, {"protocol": "TCP"})} for port in some(rng, [80, 53]) or [80]],
+            "ports": [{"containerPort": port, **some_fields(rng, {"protocol": "TCP"})}
+                      for port in some(rng, [80, 53]) or [80]],
             "resources": {rng.choice(["requests", "limits"]): {rng.choice(["cpu", "memory"]): rng.choice(["1", "2"])}},
-            "securityContext": some_fields(rng, {"runAsUser": 7, "privileged": False, "capabilities": {"drop": ["NET_RAW"]},
-                                                 "seccompProfile": {"type": rng.choice(["Unconfined", "RuntimeDefault"])}})}
+            "securityContext": some_fields(rng,
+                                           {"runAsUser": 7, "privileged": False, "capabilities": {"drop": ["NET_RAW"]},
+                                                 "seccompProfile": {"type": rng.choice(["Unconfined",
+                                                                                        "RuntimeDefault"])}})}
 
 
 def pod_fields(rng, word):
@@ -38,16 +41,19 @@ def pod_fields(rng, word):
             "tolerations": [{"key": key} for key in some(rng, ["spot", word]) or ["spot"]],
             "securityContext": {"seccompProfile": {"type": "RuntimeDefault"}},
             "volumes": [{"name": rng.choice(["tmp", "data"]), "emptyDir": {}}],
-            "topologySpreadConstraints": [{"topologyKey": rng.choice(["topology.kubernetes.io/zone", "host"]), "maxSkew": 2,
+            "topologySpreadConstraints": [{"topologyKey": rng.choice(["topology.kubernetes.io/zone", "host"]),
+                                           "maxSkew": 2,
                                            "whenUnsatisfiable": "DoNotSchedule"}]}
 
 
 def container(rng, name):
-    return {"name": name, "image": rng.choice(IMAGES) + rng.choice(TAGS), **some_fields(rng, container_fields(rng, "base"))}
+    return {"name": name, "image": rng.choice(IMAGES) + rng.choice(TAGS),
+            **some_fields(rng, container_fields(rng, "base"))}
 
 
 def metadata(rng, name):
-    return {"name": name, **some_fields(rng, {"labels": {"tier": rng.choice(["web", "db"])}, "annotations": {"note": "a"}}, 0.5)}
+    return {"name": name,
+            **some_fields(rng, {"labels": {"tier": rng.choice(["web", "db"])}, "annotations": {"note": "a"}}, 0.5)}
 
 
 def workload(rng, name):
@@ -62,7 +68,8 @@ def workload(rng, name):
 
 
 def service(rng, name):
-    return {"apiVersion": "v1", "kind": "Service", "metadata": metadata(rng, name), "spec": {"ports": [{"port": 80}]}}
+    return {"apiVersion": "v1", "kind": "Service", "metadata": metadata(rng, name),
+            "spec": {"ports": [{"port": 80, "name": rng.choice(["http", "metrics"])}]}}
 
 
 def config_map(rng, name):
@@ -102,7 +109,8 @@ def container_entry(rng):
         "lists": {"/args": "append"},
         "unlessSet": [rng.choice(["/imagePullPolicy", "/env/name=B", "/resources/requests/cpu", "$root/spec/replicas",
                                   "$pod/spec/nodeSelector", "$root/metadata/annotations/skip"])]})}
-    return {"at": "$containers/" + rng.choice(["*", "*", "name=app", "name!=istio-*"]), "options": options, "patch": patch}
+    return {"at": "$containers/" + rng.choice(["*", "*", "name=app", "name!=istio-*"]), "options": options,
+            "patch": patch}
 
 
 def pod_entry(rng):
@@ -118,7 +126,8 @@ def json_entry(rng):
                   {"op": "remove", "path": "$containers/*/env/name=DEBUG_*"},
                   {"op": "remove", "path": "$containers/*/imagePullPolicy"},
                   {"op": "remove", "path": "$containers/name=side"},
-                  {"op": "add", "path": "$pod/spec/containers/-", "value": {"name": "last", "image": "docker.io/last:1"}},
+                  {"op": "add", "path": "$pod/spec/containers/-",
+                   "value": {"name": "last", "image": "docker.io/last:1"}},
                   {"op": "add", "path": "$pod/metadata/annotations/seen", "value": "yes"},
                   {"op": "copy", "from": "/metadata/name", "path": "$pod/spec/subdomain"},
                   {"op": "add", "path": "$containers/name=app/env/-", "value": {"name": "Z", "value": "z"}}]
@@ -135,24 +144,35 @@ def image_entry(rng):
 
 
 def other_entry(rng):
-    budget = {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": {"$from": "/metadata/name"}},
+    budget = {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget",
+              "metadata": {"name": {"$from": "/metadata/name"}},
               "spec": {"maxUnavailable": 1, "selector": {"$from": "/spec/selector"}}}
     shared = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "extra"}, "data": {"a": "b"}}
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "setup"},
+           "spec": {"template": {"spec": {"restartPolicy": "Never", "containers": [container(rng, "app")]}}}}
     return rng.choice([
         {"target": {"kind": "Deployment"}, "patch": [{"op": "add", "path": "/spec/replicas", "value": 3}]},
-        {"target": {"kind": "Deployment"}, "options": {"unlessSet": ["/spec/replicas"]}, "patch": {"spec": {"replicas": 5}}},
+        {"target": {"kind": "Deployment"}, "options": {"unlessSet": ["/spec/replicas"]},
+         "patch": {"spec": {"replicas": 5}}},
         {"target": {"name": "web"}, "patch": [{"op": "add", "path": "/metadata/annotations/skip", "value": "1"}]},
-        {"target": {"kind": "Deployment|Service"}, "options": {"overwrite": False}, "patch": {"metadata": {"labels": {"tier": "db"}}}},
-        {"target": {"kind": "Service"}, "options": {"unlessSet": ["/metadata/labels/tier"]}, "patch": {"$patch": "delete"}},
+        {"target": {"kind": "Deployment|Service"}, "options": {"overwrite": False},
+         "patch": {"metadata": {"labels": {"tier": "db"}}}},
+        {"target": {"kind": "Service"}, "options": {"unlessSet": ["/metadata/labels/tier"]},
+         "patch": {"$patch": "delete"}},
         {"target": {"kind": "ConfigMap", "name": "web"}, "at": "/data/app.yaml", "patch": {"port": 81}},
-        {"target": {"kind": "Service"}, "at": "/spec/ports/*", "options": {"overwrite": False}, "patch": {"protocol": "TCP"}},
+        {"target": {"kind": "Service"}, "at": "/spec/ports/*", "options": {"overwrite": False},
+         "patch": {"protocol": "TCP"}},
         {"target": {"kind": "Deployment"}, "create": budget},
         {"create": shared, "options": {"ifExists": "keep"}},
-        {"use": "no-night-syncs"}])
+        {"create": job},
+        {"use": rng.choice(["no-night-syncs", "default-deny"])},
+        {"use": rng.choice(["service-monitor", "disruption-budget"])},
+        {"use": "autoscaler", "with": {"maxReplicas": 5}},
+        {"use": "configured-sidecar", "with": {"image": "docker.io/side:1", "files": {"a.conf": "one\ntwo\n"}}}])
 
 
 def entry(rng):
-    if rng.random() < 0.3:
+    if rng.random() < 0.4:
         return other_entry(rng)
     made = rng.choice([container_entry, container_entry, pod_entry, json_entry, image_entry,
                        lambda rng: {"use": rng.choice(["restricted", "default-requests", "zone-spread", "own"])}])(rng)
@@ -170,7 +190,7 @@ def own_fragment(rng):
 
 def patch_set(rng):
     return {"apiVersion": "patchset.dev/v1", "kind": "PatchSet", "metadata": {"name": "test"}, "strict": False,
-            "repositories": [{"name": "starter", "directory": "library"}],
+            "repositories": [{"name": "starter", "directory": "library", "allowCreate": [{"kind": "*"}]}],
             "fragments": [{"repository": "starter"}, {"path": "own.yaml"}],
             "patches": [entry(rng) for _ in range(rng.randint(1, 3))]}
 
@@ -223,7 +243,8 @@ def edit(rng, resources, overlay):
         "resource gone": lambda: resources.remove(rng.choice(resources)),
         "text": lambda: data.update({"app.yaml": "port: 80\nhosts: [b]\n"}),
         "overlay": lambda: overlay.update(rng.choice(
-            [{"namePrefix": "q-"}, {"namespace": "stage"}, {"nameSuffix": "-x"}, {"labels": [{"pairs": {"tier": "web"}}]},
+            [{"namePrefix": "q-"}, {"namespace": "stage"}, {"nameSuffix": "-x"},
+             {"labels": [{"pairs": {"tier": "web"}}]},
              {"images": [{"name": name, "newName": "docker.io/other"}]}, {"commonAnnotations": {"skip": "1"}}])),
     }
     kind = rng.choice(list(edits))

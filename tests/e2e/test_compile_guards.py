@@ -33,7 +33,8 @@ data: {level: info}
 SERVICE = "---\n{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {ports: [{port: 80}]}}\n"
 RUNNER = "---\n{apiVersion: a.example/v1, kind: Runner, metadata: {name: new}, spec: %s}\n"
 VARIABLE = "- {at: $containers/*, patch: {env: [{name: ZONE, value: z}]}}\n"
-REQUEST = "- {at: $containers/*, options: {unlessSet: [/resources/requests/cpu]}, patch: {resources: {requests: {cpu: 2}}}}\n"
+REQUEST = ("- {at: $containers/*, options: {unlessSet: [/resources/requests/cpu]}, "
+           "patch: {resources: {requests: {cpu: 2}}}}\n")
 BUDGET = ("- target: {kind: Deployment}\n  create: {apiVersion: policy/v1, kind: PodDisruptionBudget, "
           "metadata: {name: {$from: /metadata/name}}, spec: {maxUnavailable: 1, selector: {$from: /spec/selector}}}\n")
 
@@ -95,7 +96,8 @@ def test_an_everyday_edit_still_builds(ws, entries, old, new):
     (BUDGET, "{matchLabels: {app: web}}", "{matchLabels: {app: web, tier: a}}", "web"),
     (BUDGET, "kind: Deployment", "kind: StatefulSet", "web"),
     (BUDGET, "", "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: new}}", "new"),
-    ("- {target: {name: settings}, options: {onNoMatch: error}, patch: {data: {a: b}}}\n", "settings", "other", "settings"),
+    ("- {target: {name: settings}, options: {onNoMatch: error}, patch: {data: {a: b}}}\n", "settings", "other",
+     "settings"),
     ("- {target: {labelSelector: '!skip', kind: Deployment}, at: /spec, patch: {paused: true}}\n",
      "{name: web}", "{name: web, labels: {skip: a}}", "web"),
 ])
@@ -130,12 +132,20 @@ def test_a_created_resource_follows_no_new_namespace_silently(ws):
     assert "extra needs patchset compile for its namespace" in ws.run("kustomize", "build", "prod").err
 
 
+def test_a_workload_that_a_later_entry_creates_is_not_taken_for_a_new_one(ws):
+    write(ws, PULL + "- create: {apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: "
+                     "{spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}\n")
+    compile_all(ws, "prod")
+    assert plain_build(ws).count("imagePullPolicy") == 1
+
+
 def test_a_resource_that_opts_in_later_is_refused(ws):
     write(ws, "- use: pull\n  target: {kind: ConfigMap}\n")
     ws.write("prod/pull.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: pull}, data: {a: b}}")
     ws.write("prod/patchset.yaml", ws.read("prod/patchset.yaml") + "fragments: [{path: pull.yaml}]\n")
     compile_all(ws, "prod")
-    ws.write("base/all.yaml", BASE.replace("{name: settings}", "{name: settings, annotations: {patchset.dev/use: pull}}"))
+    ws.write("base/all.yaml",
+             BASE.replace("{name: settings}", "{name: settings, annotations: {patchset.dev/use: pull}}"))
     done = ws.run("kustomize", "build", "prod")
     assert done.status == 1 and "patchset compile" in done.err and "settings" in done.err
     compile_all(ws, "prod")
@@ -163,10 +173,13 @@ def test_what_kustomizes_merge_would_lose_is_kept(ws, old, new, flags):
 def test_ejected_patches_go_by_name_and_keep_a_new_tag(ws):
     write(ws, PULL + rewrite("^docker.io/"))
     compile_all(ws, "prod", flags=("--eject",))
-    ws.write("base/all.yaml", BASE.replace("web:1", "web:2").replace("      - name: web\n", "      - {name: a, image: a}\n      - name: web\n"))
+    ws.write("base/all.yaml",
+             BASE.replace("web:1", "web:2").replace("      - name: web\n",
+                                                    "      - {name: a, image: a}\n      - name: web\n"))
     [_, deployment] = documents(plain_build(ws))
     web, other = deployment["spec"]["template"]["spec"]["containers"]
-    assert (web["image"], web["imagePullPolicy"], other) == ("m.example/hub/library/web:2", "Always", {"name": "a", "image": "a"})
+    assert (web["image"], web["imagePullPolicy"], other) == ("m.example/hub/library/web:2", "Always",
+                                                             {"name": "a", "image": "a"})
 
 
 SECRET = "---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {word: Tr0ub4dor}}\n"
@@ -176,7 +189,8 @@ SECRET = "---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: 
     ("- {target: {name: db}, patch: {stringData: {copy: {$from: /stringData/word}}}}\n", SECRET, "secret value"),
     ("- {target: {name: db}, patch: {metadata: {labels: {a: {$from: /stringData/word}}}}}\n", SECRET, "secret value"),
     ("- {target: {name: db}, patch: {stringData: {word: Tr0ub4dor}}}\n", SECRET, "Secret's data"),
-    ("- create: {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {word: Tr0ub4dor}}\n", "", "secret value"),
+    ("- create: {apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {word: Tr0ub4dor}}\n", "",
+     "secret value"),
     ("- {name: a, mode: ApplyAlways, target: {name: settings}, patch: {data: {a: b}}}\n", "", "mode"),
     ("- {target: {kind: Runner}, at: /spec, patch: {a: b}}\n", RUNNER % "{most: 9007199254740993}", "2^53"),
     ("- {target: {name: settings}, options: {unlessSet: [/metadata/annotations]}, patch: {data: {a: b}}}\n", "",
@@ -207,7 +221,8 @@ def test_the_starter_library_compiles(ws, case, flags):
     shutil.copytree(PROJECT / "examples/library", ws.dir / "prod/library")
     ws.write("prod/patchset.yaml", yaml.safe_dump({
         "apiVersion": "patchset.dev/v1", "kind": "PatchSet", "metadata": {"name": "test"},
-        "repositories": [{"name": "starter", "directory": "library"}], "fragments": [{"repository": "starter"}]}))
+        "repositories": [{"name": "starter", "directory": "library", "allowCreate": [{"kind": "*"}]}],
+        "fragments": [{"repository": "starter"}]}))
     unpatched = plain_build(ws, "base")
     assert list(compile_all(ws, "prod", flags=flags).values()) == ["compiled"]
     assert plain_build(ws).replace("p-", "") != unpatched.replace("p-", "")

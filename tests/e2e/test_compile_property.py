@@ -23,8 +23,13 @@ SETS = int(os.environ.get("PATCHSET_EDITS", 240)) // EDITS_FOR_EACH_SET
 JUDGEMENTS = {"validation", "list-order", "duplicate-element"}
 
 
+class Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data):
+        return True
+
+
 def write_overlay(ws, directory, resources, kustomization):
-    ws.write("base/all.yaml", yaml.safe_dump_all(resources))
+    ws.write("base/all.yaml", yaml.dump_all(resources, Dumper=Dumper))
     ws.write(f"{directory}/kustomization.yaml", yaml.safe_dump(kustomization))
 
 
@@ -53,14 +58,16 @@ def try_one_set(ws, seed, counts):
     for directory in ("source", "compiled"):
         for generated in (ws.dir / directory).glob("patchset.*.yaml"):
             generated.unlink()
-    for name, document in [("patchset.yaml", random_overlays.patch_set(rng)), ("own.yaml", random_overlays.own_fragment(rng))]:
+    for name, document in [("patchset.yaml", random_overlays.patch_set(rng)),
+                           ("own.yaml", random_overlays.own_fragment(rng))]:
         for directory in ("source", "compiled"):
             ws.write(f"{directory}/{name}", yaml.safe_dump(document, sort_keys=False))
             write_overlay(ws, directory, resources, overlay)
     first = ws.patchset("-k", "source")
     if first.status != 0:
         return False
-    assert (ws.patchset("compile", "compiled").ok().status, seed) == (0, seed)
+    compiled = ws.patchset("compile", "compiled")
+    assert compiled.status == 0, f"seed {seed}: {compiled.err}"
     assert ws.run("kustomize", "build", "compiled").ok().out == first.out, seed
     lists = {key: value for key, value in yaml.safe_load(ws.read("compiled/kustomization.yaml")).items()
              if key in ("resources", "transformers")}
@@ -81,7 +88,8 @@ def try_one_set(ws, seed, counts):
                 counts["loud, though harmless"] += 1
                 counts[f"loud, though harmless: {kind}"] += 1
         elif function.status != 0:
-            errors = {each["code"] for each in map(json.loads, function.err.splitlines()) if each["severity"] == "error"}
+            errors = {each["code"]
+                      for each in map(json.loads, function.err.splitlines()) if each["severity"] == "error"}
             assert errors <= JUDGEMENTS, f"{case}: {function.err}"
             counts["only the function objects"] += 1
         else:

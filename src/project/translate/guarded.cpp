@@ -62,11 +62,20 @@ class GuardedWriter {
 
     std::string text = comment("Guards") + operation("add", holder_, "{}") + guards.operations;
     if (!changes.empty()) text += "\n" + comment("Changes") + changes + "\n";
-    for (const std::string_view field : hidden)
-      text += transfer("move", pointer_to("", field), pointer_to(holder_, field));
-    text += operation("add", pointer_to("/metadata/annotations", kCheckedMark), flow(mark_for(hidden)));
-    kinds_of_hiding_.insert(hidden);
-    out_.add_patch(name_for(outcome), outcome.address.target.text(), std::move(text));
+    out_.add_patch(name_for(outcome), outcome.address.target.text(), text + mark_as_checked(hidden));
+  }
+
+  void write_awaited_workloads() {
+    std::set<std::string_view> kinds;
+    for (const Node& resource : watched_.awaited) {
+      const std::set<std::string_view> hidden = fields_with_pods(resource);
+      const std::string_view kind = resource["kind"].text();
+      if (!watched_.has_workloads || hidden.empty() || !kinds.insert(kind).second) continue;
+      out_.remark("A later entry creates this, so it is not for this part.");
+      out_.add_patch(fmt::format("{}-skip-created-{}", name_, kind),
+                     Target{.kind = literal_pattern(kind), .annotations = std::string(kCreatedMark)}.text(),
+                     operation("add", holder_, "{}") + mark_as_checked(hidden));
+    }
   }
 
   void write_search_for_new() {
@@ -115,6 +124,15 @@ class GuardedWriter {
  private:
   static std::string mark_for(const std::set<std::string_view>& hidden) {
     return hidden.empty() ? "in-place" : fmt::format("{}", fmt::join(hidden, "-"));
+  }
+
+  /// Gives the operations that move the hidden fields into the holder, and say so in the mark.
+  std::string mark_as_checked(const std::set<std::string_view>& hidden) {
+    kinds_of_hiding_.insert(hidden);
+    std::string text;
+    for (const std::string_view field : hidden)
+      text += transfer("move", pointer_to("", field), pointer_to(holder_, field));
+    return text + operation("add", pointer_to("/metadata/annotations", kCheckedMark), flow(mark_for(hidden)));
   }
 
   static std::string target(std::string_view resource, std::string_view field, std::string_view options) {
@@ -180,6 +198,7 @@ void write_guarded(std::span<const Outcome> outcomes, const Watched& watched, st
                    Transformers& out) {
   GuardedWriter writer(watched, name, out);
   for (const Outcome& outcome : outcomes) outcome.attempt([&] { writer.write(outcome); });
+  writer.write_awaited_workloads();
   writer.write_search_for_new();
   writer.write_clean_up();
   for (const Outcome& outcome : outcomes) {

@@ -17,7 +17,8 @@ inline constexpr std::string_view kCreatedMark = "patchset.dev/created";
 /// Says where a resource that was not there before would have been patched too.
 struct Watched {
   std::vector<Target> targets{};
-  bool has_workloads = false;  ///< This stands for any resource with a pod in one of the usual places.
+  bool has_workloads = false;         ///< This stands for any resource with a pod in one of the usual places.
+  std::vector<yaml::Node> awaited{};  ///< Later entries create these, but kustomize has read them already.
 
   void add(const Target& target);
   /// Gives the positions of the resources that are there already, which must all have an outcome.

@@ -129,11 +129,7 @@ class GuardWriter {
       guard_lack(lacking[i].first, lacking[i].second, pointer);
     if (is_listed) pin_length(items.size(), pointer);
     for (std::size_t i = 0; i < (is_listed ? items.size() : known); ++i) {
-      Touched element = touched.element(items[i]);
-      for (const std::string& field : touched.key_fields) {
-        element.is_read = element.is_read || !items[i].is_map();
-        element.add({.kind = path::Access::Kind::Value, .trail = {{.key = field}}});
-      }
+      const Touched element = touched.element_with_keys(items[i]);
       enter(yaml::named_step(i, items[i]), pointer, [&](const std::string& at) { guard(items[i], element, at); });
     }
   }

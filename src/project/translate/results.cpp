@@ -103,7 +103,7 @@ class ResultWriter {
         }
         const Node& old = before.items()[from[i]];
         const std::size_t start = results_.operations.size();
-        write(old, element, touched.element(old), is_known);
+        write(old, element, touched.has_element(old) ? touched.element_with_keys(old) : Touched(), is_known);
         if (results_.operations.size() > start) results_.operations.insert(start, test_of_name(old));
       }
       trail_.pop_back();

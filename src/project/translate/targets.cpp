@@ -154,6 +154,8 @@ Reach reach_of(const engine::Patch& patch) {
     add_requirement(reach.target.labels, selector->written["labelSelector"].text());
     add_requirement(reach.target.annotations, selector->written["annotationSelector"].text());
   }
+  // kustomize no longer has the annotations of the opt-ins that were served.
+  if (reach.target.annotations.find(krm::kOwnGroup) != std::string::npos) reach.is_exact = false;
   reach.is_exact = reach.is_exact && std::ranges::all_of(patch.bounds, [&](const match::Bounds* bounds) {
                      return permits_all(*bounds, narrowest);
                    });

@@ -44,6 +44,15 @@ const Touched& Touched::element(const yaml::Node& any_version) const {
   return found != elements.end() ? found->second : untouched();
 }
 
+Touched Touched::element_with_keys(const yaml::Node& any_version) const {
+  Touched keyed = element(any_version);
+  for (const std::string& key : key_fields) {
+    keyed.is_read = keyed.is_read || !any_version.is_map();
+    keyed.add({.kind = path::Access::Kind::Value, .trail = {{.key = key}}});
+  }
+  return keyed;
+}
+
 bool Touched::has_element(const yaml::Node& any_version) const {
   return elements.contains({any_version.source, any_version.begin});
 }

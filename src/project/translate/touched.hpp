@@ -34,6 +34,8 @@ struct Touched {
   /// These give a place that nothing touched if there is no other.
   [[nodiscard]] const Touched& field(std::string_view key) const;
   [[nodiscard]] const Touched& element(const yaml::Node& any_version) const;
+  /// Gives what was done to an element of this list, with the reading of its `key_fields`.
+  [[nodiscard]] Touched element_with_keys(const yaml::Node& any_version) const;
   [[nodiscard]] bool has_element(const yaml::Node& any_version) const;
 };
 

@@ -149,7 +149,7 @@ class Translator {
       }
       write_part(std::exchange(part, {}));
       write_plain(patch, turns_[&patch], resources_, settings_, name_, out_);
-      for (const Turn& turn : turns_[&patch]) resources_[turn.position] = turn.after;
+      for (const Turn& turn : turns_[&patch]) advance(turn);
     }
     write_part(part);
   }
@@ -188,6 +188,10 @@ class Translator {
         watched.has_workloads = true;
       }
       watched.add(reach.target);
+    }
+    for (const Creation& creation : run_.creations) {
+      if (creation.outcome == Creation::Outcome::Made && resources_[creation.position].deleted())
+        watched.awaited.push_back(run_.resources[creation.position].root);
     }
     // A resource that comes to have the name of a created one would stand in its way.
     std::map<std::string_view, std::set<std::string>> names;
@@ -232,7 +236,20 @@ class Translator {
 
   void take(const Turn& turn) {
     note(turn.position, turn.footprint);
+    advance(turn);
+  }
+
+  void advance(const Turn& turn) {
     resources_[turn.position] = turn.after;
+    remove_served_opt_ins(turn.position);
+  }
+
+  /// The engine keeps their annotations until the run ends, but here they go as soon as they are served.
+  void remove_served_opt_ins(std::size_t position) {
+    const auto is_served = [&](const engine::OptIn& each) { return served_.contains({position, each.word}); };
+    Node& root = resources_[position].root;
+    std::vector<engine::OptIn> words = engine::read_opt_ins(root);
+    if (std::erase_if(words, is_served) > 0) root = engine::with_opt_ins(root, words, arena_);
   }
 
   void note_creation(const Creation& creation) {
@@ -297,13 +314,12 @@ class Translator {
       note(position, {{Access::Kind::Value, {{.key = "metadata"}, {.key = "annotations"}, {.key = key}}}});
     };
     read(krm::kUse);
-    const auto is_ours = [&](const engine::OptIn& each) { return each.is_for(plan_.patch_set.name); };
     for (const engine::OptIn& opt_in : engine::read_opt_ins(at_start_[position].root)) {
-      if (is_ours(opt_in)) read(std::string(engine::kWithPrefix).append(opt_in.name));
+      if (!opt_in.is_for(plan_.patch_set.name)) continue;
+      read(std::string(engine::kWithPrefix).append(opt_in.name));
+      served_.emplace(position, opt_in.word);
     }
-    Node& root = resources_[position].root;
-    std::vector<engine::OptIn> words = engine::read_opt_ins(root);
-    if (std::erase_if(words, is_ours) > 0) root = engine::with_opt_ins(root, words, arena_);
+    remove_served_opt_ins(position);
   }
 
   void replay_entry(const Part& part) {
@@ -354,7 +370,8 @@ class Translator {
   Transformers out_;
   std::vector<krm::Resource> resources_;  ///< One that is yet to be created counts as deleted.
   CreatedFile created_;
-  std::map<const Patch*, std::span<const Turn>> turns_;  ///< Those of all opt-ins are under null.
+  std::map<const Patch*, std::span<const Turn>> turns_;        ///< Those of all opt-ins are under null.
+  std::set<std::pair<std::size_t, std::string_view>> served_;  ///< These are positions, with the words of opt-ins.
   yaml::Arena arena_;
 
   // These describe the entry and the part at hand.
