@@ -129,7 +129,7 @@ def test_a_created_resource_follows_no_new_namespace_silently(ws):
     ws.run("kustomize", "edit", "set", "namespace", "prod", cwd="prod").ok()
     compile_all(ws, "prod")
     ws.run("kustomize", "edit", "set", "namespace", "stage", cwd="prod").ok()
-    assert "extra needs patchset compile for its namespace" in ws.run("kustomize", "build", "prod").err
+    assert "because ConfigMap extra changed in its namespace" in ws.run("kustomize", "build", "prod").err
 
 
 def test_a_workload_that_a_later_entry_creates_is_not_taken_for_a_new_one(ws):

@@ -53,12 +53,12 @@ void CreatedFile::add(const krm::Resource& made, bool tests_namespace, std::stri
     out.add_demand(title, fmt::format("kind: {}, name: {}", flow(made.id.kind), flow(written)), false);
   }
   if (!settings_.ejects && tests_namespace) {
-    const std::string copy =
-        pointer_to("", fmt::format("{} {} {} for its namespace", made.id.kind, made.id.name, kNeedsCompile));
+    const std::string copy = copy_for_tests(made.id.kind, made.id.name, "its namespace");
     patch =
         transfer("copy", "/metadata/namespace", copy) + operation("test", copy, flow(whole["metadata"]["namespace"]));
   }
-  out.remark("This takes back the prefix, labels and patches that the created resource has got so far.");
+  out.remark(
+      "This repeats the created resource, so that no earlier prefix, label or patch of this overlay reaches it.");
   out.add_patch(title, target.text(), patch + operation("replace", "", flow(whole)));
 }
 

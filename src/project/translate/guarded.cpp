@@ -61,7 +61,9 @@ class GuardedWriter {
     for (const ImageChange& image : results.images) changes += rename(image, resource, hidden, guards);
 
     std::string text = comment("Guards") + operation("add", holder_, "{}") + guards.operations;
-    if (!changes.empty()) text += "\n" + comment("Changes") + changes + "\n";
+    if (!changes.empty()) text += "\n" + comment("Changes") + changes;
+    text += "\n" + comment("Marks for the guards below, which are taken away again");
+    out_.caption(outcome.resource->id.kind, outcome.resource->id.name);
     out_.add_patch(name_for(outcome), outcome.address.target.text(), text + mark_as_checked(hidden));
   }
 
@@ -80,7 +82,7 @@ class GuardedWriter {
 
   void write_search_for_new() {
     if (watched_.targets.empty() && !watched_.has_workloads) return;
-    out_.remark("The build fails on a resource that this part may reach, and has not seen.");
+    out_.remark("Guard: the build fails on a new resource that this part may reach.");
     std::string paths;
     for (const Target& target : watched_.targets) {
       out_.add_patch(fmt::format("{}-find-new", name_),
@@ -163,8 +165,9 @@ class GuardedWriter {
         "- source: {{{}, fieldPath: {}.{}}}\n  targets:\n{}", resource, kHolder, key,
         target(resource, field,
                fmt::format("    options: {{delimiter: {}, index: {}}}\n", flow(splice.delimiter), splice.index)));
-    return comment(fmt::format("{}: {} becomes {}, and keeps its tag", yaml::to_string(image.trail),
-                               patch::image_name(image.before.text()), patch::image_name(image.after.text()))) +
+    return comment(fmt::format("{}: {} becomes {}, by a replacement below that keeps its tag",
+                               yaml::to_string(image.trail), patch::image_name(image.before.text()),
+                               patch::image_name(image.after.text()))) +
            operation("add", pointer_to(holder_, key), flow(splice.text));
   }
 

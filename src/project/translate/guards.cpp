@@ -45,7 +45,7 @@ class GuardWriter {
   Guards run(const Touched& top) && {
     const krm::Identity id = krm::Identity::of(resource_);
     for (const auto& [key, touched] : top.fields) {
-      const std::string copy = pointer_to("", fmt::format("{} {} {} for {}", id.kind, id.name, kHolder, key));
+      const std::string copy = copy_for_tests(id.kind, id.name, key);
       const std::size_t start = guards_.operations.size();
       trail_ = {{.key = key}};
       guard(resource_[key], touched, copy);

@@ -28,6 +28,13 @@ using engine::Turn;
 using path::Access;
 using yaml::Node;
 
+constexpr std::string_view kHowToReview = R"(#
+# To review this file, read the lines under each "Changes", and the patches that have no guards.
+# The guards change nothing. They make kustomize fail once an edit elsewhere calls for another compile.
+# A target has the name and namespace that its resource was first written with.
+
+)";
+
 /// Refuses a source that kustomize could not follow, whatever the resources are.
 void check_source(const config::Entry& entry, const engine::Plan& plan) {
   if (entry.mode) {
@@ -92,7 +99,7 @@ class Translator {
     for (const engine::PlannedEntry& planned : plan_.entries)
       at_entry(planned.entry->written, [&] { write_entry(planned); });
     if (out_.text().empty()) out_.add("ReplacementTransformer", "nothing", "replacements: []\n");
-    return {out_.text(), created_.text()};
+    return {(has_guards_ ? std::string(kHowToReview) : "") + out_.text(), created_.text()};
   }
 
  private:
@@ -356,6 +363,7 @@ class Translator {
       outcome.after = krm::hide_bookkeeping(arena_, resources_[position].root);
       outcomes.push_back(std::move(outcome));
     }
+    has_guards_ = has_guards_ || (!settings_.ejects && !outcomes.empty());
     settings_.ejects ? write_ejected(outcomes, resources_, plan_.catalog, name_, out_)
                      : write_guarded(outcomes, watched, name_, out_);
     for (const Creation& creation : creations) {
@@ -372,6 +380,7 @@ class Translator {
   CreatedFile created_;
   std::map<const Patch*, std::span<const Turn>> turns_;        ///< Those of all opt-ins are under null.
   std::set<std::pair<std::size_t, std::string_view>> served_;  ///< These are positions, with the words of opt-ins.
+  bool has_guards_ = false;
   yaml::Arena arena_;
 
   // These describe the entry and the part at hand.

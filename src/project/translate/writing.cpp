@@ -67,6 +67,10 @@ std::string pointer_to(std::string_view parent, std::string_view key) {
   return std::string(parent) + path::to_pointer({&step, 1});
 }
 
+std::string copy_for_tests(std::string_view kind, std::string_view name, std::string_view field) {
+  return pointer_to("", fmt::format("run patchset compile because {} {} changed in {}", kind, name, field));
+}
+
 std::string operation(std::string_view name, std::string_view path, std::string_view value) {
   return fmt::format("- {{op: {}, path: {}{}{}}}\n", name, flow(path), value.empty() ? "" : ", value: ", value);
 }
@@ -107,12 +111,17 @@ void Transformers::add_patch(std::string_view name, std::string_view target, std
   const bool may_end_in_block = patch.find("|\n") != std::string::npos || patch.find("|-\n") != std::string::npos;
   if (may_end_in_block) patch += comment("This line keeps the text above from being trimmed.");
   add("PatchTransformer", name,
-      fmt::format("{}{}patch: |\n{}", target.empty() ? "" : fmt::format("target: {}\n", target), more,
-                  rewrite::indented(patch, 2)));
+      fmt::format("{}{}patch: |{}{}", target.empty() ? "" : fmt::format("target: {}\n", target), more,
+                  caption_.empty() ? "\n" : caption_, rewrite::indented(patch, 2)));
+  caption_.clear();
+}
+
+void Transformers::caption(std::string_view kind, std::string_view name) {
+  caption_ = " " + comment(fmt::format("{} {}", kind, name));
 }
 
 void Transformers::add_demand(std::string_view name, std::string_view resource, bool ejects) {
-  remark("The build fails without this resource.");
+  remark(ejects ? "The build fails without this resource." : "Guard: the build fails without this resource.");
   add("ReplacementTransformer", fmt::format("{}-needed", name),
       fmt::format("replacements:\n{}  targets: []\n", demanding_source(resource, ejects)));
 }

@@ -12,6 +12,9 @@ namespace patchset::translate {
 /// Errors of kustomize's that we can word have this in them.
 inline constexpr std::string_view kNeedsCompile = "needs patchset compile";
 
+/// Gives the pointer to a scratch copy of a resource's field. An error in a test of the copy quotes it.
+[[nodiscard]] std::string copy_for_tests(std::string_view kind, std::string_view name, std::string_view field);
+
 /// Gives the data without its comments, quotes and anchors, so that how it was written cannot change the bytes.
 [[nodiscard]] yaml::Node bare(const yaml::Node& node, yaml::Arena& arena);
 
@@ -56,6 +59,8 @@ class Transformers {
   void add(std::string_view kind, std::string_view name, std::string_view fields);
   /// `target` is a map in flow style, or empty. `more` holds further fields.
   void add_patch(std::string_view name, std::string_view target, std::string patch, std::string_view more = {});
+  /// The next patch names its resource in the line that git quotes at the top of each hunk of a diff.
+  void caption(std::string_view kind, std::string_view name);
   /// Makes the build fail without the resource that has these fields.
   void add_demand(std::string_view name, std::string_view resource, bool ejects);
 
@@ -65,6 +70,7 @@ class Transformers {
   std::string prefix_;
   std::set<std::string> names_;
   std::string remarks_;
+  std::string caption_;
   std::string text_;
 };
 
