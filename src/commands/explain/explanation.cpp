@@ -29,15 +29,23 @@ const engine::Patch* responsible_patch(const engine::Application& application, c
   return application.patches.empty() ? nullptr : application.patches.back();
 }
 
-/// Credits one of the application's changes or, given an empty change, the application itself. An opt-in that led to it is
-/// written on `asker`.
+/// Only the lines of a `|` block are lines of its file, so a cause in any other text has the place of that text.
+Location place_of_cause(const Node& cause, const engine::Patch* patch) {
+  if (patch == nullptr || cause.source != patch->document.source) return cause.where();
+  const Node text = (patch->declared.exists() ? patch->declared : patch->entry->written)["patch"];
+  const bool is_better = text.is_string() && text.style != yaml::Style::Literal && text.where().line != 0;
+  return is_better ? text.where() : cause.where();
+}
+
+/// Credits one of the application's changes or, given an empty change, the application itself. An opt-in that led to it
+/// is written on `asker`.
 Credit credit_for(const engine::Application& application, const yaml::Change& change, const krm::Resource& asker,
                   const engine::Plan& plan) {
   const Node& cause = change.cause.exists() ? change.cause : application.patch;
   const auto git = plan.git_origins.find(cause.source);
-  Credit credit{application.entry, cause.where(), git != plan.git_origins.end() ? &git->second : nullptr};
-
   const engine::Patch* patch = responsible_patch(application, cause);
+  Credit credit{application.entry, place_of_cause(cause, patch),
+                git != plan.git_origins.end() ? &git->second : nullptr};
   if (patch == nullptr || patch->via == nullptr) return credit;
   for (const engine::Use* use = patch->via; use != nullptr; use = use->outer) {
     const Node asked_for = use->name.exists() ? use->name : krm::annotations(asker.original)[krm::kUse];
@@ -205,7 +213,8 @@ std::vector<Explanation> explain_resources(const engine::Result& result, const s
   std::vector<Explanation> explanations;
   Targets targets;
   for (const engine::Creation& each : result.creations) {
-    const bool is_first = each.outcome == engine::Creation::Outcome::Made || !result.resources[each.position].is_created;
+    const bool is_first =
+        each.outcome == engine::Creation::Outcome::Made || !result.resources[each.position].is_created;
     if (is_first && each.target) targets.try_emplace(each.position, *each.target);
   }
   const auto explain_all = [&](const std::vector<std::size_t>& positions) {
