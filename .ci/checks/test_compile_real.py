@@ -10,7 +10,7 @@ import shutil
 import pytest
 from compiling import NO_RESTRICTOR
 from migration import files
-from test_migrate_real import DATA, copy_data, read_all
+from test_migrate_real import DATA, KUBEARCHIVE, copy_data, read_all
 
 pytestmark = pytest.mark.needs("kustomize", "kubectl")
 # Flux builds with plugins off, and with no load restrictor.
@@ -28,7 +28,7 @@ def compile_results(ws, *flags):
     return collections.Counter(row["result"] for row in json.loads(done.out)["patchSets"])
 
 
-def share_and_eject(ws, *flags):
+def migrate_and_eject(ws, *flags):
     """Gives the number of PatchSets, once it is clear that no build has changed at either step."""
     directories = [file.parent for file, fields in read_all(ws.dir, "kustomization.y*ml").items()
                    if fields.get("kind") != "Component"]
@@ -38,14 +38,14 @@ def share_and_eject(ws, *flags):
         return [each for command, built in before.items() for each, build in build_all(ws, command, directories).items()
                 if build != built[each]]
 
-    done = ws.patchset("migrate", ".", "--offline", "--share", "library", *flags, timeout=1800)
+    done = ws.patchset("migrate", ".", "--offline", *flags, timeout=1800)
     assert done.status in (0, 1), done.err
     count = sum(name.endswith(".compiled.yaml") for name in files(ws))
     assert changed_builds() == []
     assert compile_results(ws, "--check") == {"unchanged": count}
 
     assert compile_results(ws, "--eject") == {"compiled": count}
-    shutil.rmtree(ws.dir / "library")
+    shutil.rmtree(ws.dir / "library", ignore_errors=True)
     assert changed_builds() == []
     assert [name for name, content in files(ws).items() if b"patchset" in (name.encode() + content).lower()] == []
     print(len(directories), "builds,", count, "PatchSets")
@@ -53,11 +53,12 @@ def share_and_eject(ws, *flags):
 
 
 def test_gitops(ws):
-    copy_data(ws, "gitops-catalog/[f-k]*")
-    assert share_and_eject(ws, "--via", "compiled") > 10
+    copy_data(ws, KUBEARCHIVE)
+    assert migrate_and_eject(ws, "--share", "library", "--via", "compiled") > 5
 
 
-def test_flux_where_compiled_is_the_default(ws):
+def test_flux(ws):
+    """These trees repeat too little for a library, so only a plain migration gives them PatchSets."""
     shutil.copytree(DATA.with_name("flux"), ws.dir, dirs_exist_ok=True)
     ws.run("chmod", "-R", "u+w", ".").ok()
-    assert share_and_eject(ws) >= 2
+    assert migrate_and_eject(ws, "--via", "compiled") >= 2

@@ -11,8 +11,8 @@ from support import documents, patch_set
 
 pytestmark = pytest.mark.needs("kustomize")
 DOUBLE = "- target: {kind: Deployment}\n  patch: '[{op: copy, from: /spec/replicas, path: /spec/minReadySeconds}]'\n"
-SEVEN = "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: seven}\n" + textwrap.dedent(
-    SCALE.replace("- ", "  ").replace("3", "7"))
+SEVEN = ("apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: seven}\ntarget: {kind: Deployment}\n"
+         "patch: '- {op: replace, path: /spec/replicas, value: 7}'\n")
 
 
 def spec(ws, name="prod"):

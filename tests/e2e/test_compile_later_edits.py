@@ -1,9 +1,11 @@
 """What users do after `compile`, and how `--check`, `-k` and `update` follow."""
+import json
+
 import pytest
 
 from callers import edit
-from compiling import (API, CREATE, PULL, SCALE, compile_all, plain_build, reason_for_leaving, results, source,
-                       write_overlay)
+from compiling import (API, COMPONENT, CREATE, NO_RESTRICTOR, PULL, SCALE, compile_all, plain_build,
+                       reason_for_leaving, results, source, write_overlay)
 from fleet import config_map, consumer, fragment, pinned_ref, platform_repository  # noqa: F401
 from migration import WEB, files
 
@@ -43,6 +45,84 @@ def test_an_edit_is_noticed_and_compile_mends_it(ws, entries, name, old, new):
     assert compile_all(ws, "prod") == {"prod/patchset.yaml": "compiled"}
 
 
+def test_the_check_command_finds_it_once_for_all_overlays(ws):
+    compiled_overlay(ws)
+    for name in ("eu", "us"):
+        ws.write(f"{name}/kustomization.yaml", "resources: [../prod]\n")
+    ws.patchset("check").ok()
+    edit(ws, "prod/patchset.yaml", "value: 3", "value: 4")
+    done = ws.patchset("check", "-o", "json")
+    [finding] = json.loads(done.out)["findings"]
+    assert (done.status, finding["code"], finding["file"]) == (1, "out-of-date", COMPILED)
+    ws.patchset("-k", "eu", "--strict").refused("patchset compile prod")
+
+
+def test_diff_and_explain_show_the_source(ws):
+    compiled_overlay(ws, SCALE + CREATE)
+    edit(ws, "prod/patchset.yaml", "value: 3", "value: 4")
+    shown = ws.patchset("diff", "-k", "prod").out
+    assert "+  replicas: 4" in shown and "+  name: extra" in shown
+    said = ws.patchset("explain", "-k", "prod").ok().out
+    assert "at prod/patchset.yaml:7\n" in said and "compiled" not in said
+
+
+def test_a_second_user_that_a_compiled_component_does_not_fit_fails_and_is_refused(ws):
+    write_overlay(ws, "shared", PULL)
+    ws.write("shared/kustomization.yaml", COMPONENT)
+    ws.write("prod/kustomization.yaml", "resources: [../base]\ncomponents: [../shared]\n")
+    compile_all(ws, "prod")
+    ws.write("api/kustomization.yaml", "resources: [api.yaml]\ncomponents: [../shared]\n")
+    ws.write("api/api.yaml", API)
+    stale = ws.run("kustomize", "build", "api")
+    assert stale.status != 0 and "patchset compile" in stale.err
+    assert "different results" in reason_for_leaving(ws, "prod") == reason_for_leaving(ws, "--check")
+
+
+def test_a_second_user_of_a_directory_that_creates_is_not_left_without_the_resource(ws):
+    write_overlay(ws, "shared", CREATE)
+    ws.write("shared/kustomization.yaml", "resources: [patchset.yaml]\n")
+    ws.write("prod/kustomization.yaml", "resources: [../base]\ntransformers: [../shared]\n")
+    compile_all(ws, "prod", build_flags=NO_RESTRICTOR)
+    ws.write("eu/kustomization.yaml", "resources: [../base]\ntransformers: [../shared]\n")
+    assert "patchset compile" in ws.run("kustomize", "build", *NO_RESTRICTOR, "eu").err
+    compile_all(ws, "prod", "eu", build_flags=NO_RESTRICTOR)
+
+
+def test_a_second_overlay_that_lists_the_source_gets_its_compiled_file(ws):
+    compiled_overlay(ws, PULL)
+    ws.write("eu/kustomization.yaml", "resources: [../base]\ntransformers: [../prod/patchset.yaml]\n")
+    assert compile_all(ws, "prod", "eu", build_flags=NO_RESTRICTOR) == {"prod/patchset.yaml": "compiled"}
+    assert "[../prod/patchset.compiled.yaml]" in ws.read("eu/kustomization.yaml")
+
+
+def test_a_copied_overlay_is_a_compiled_overlay(ws):
+    compiled_overlay(ws, PULL + CREATE)
+    ws.run("cp", "-r", "prod", "staging").ok()
+    assert set(compile_all(ws, "staging").values()) == {"unchanged"}
+
+
+def test_a_checkout_with_crlf_is_current_and_keeps_its_line_breaks(ws):
+    script = "- create:\n    apiVersion: v1\n    kind: ConfigMap\n    metadata: {name: script}\n" \
+             "    data:\n      run: |\n        one\n        two\n"
+    compiled_overlay(ws, SCALE + PULL + script)
+    wanted = plain_build(ws)
+    for name, content in files(ws).items():
+        ws.write(name, content.replace(b"\n", b"\r\n"))
+    assert compile_all(ws, "prod") == {"prod/patchset.yaml": "unchanged"} and plain_build(ws) == wanted
+    ws.write("prod/patchset.yaml", files(ws)["prod/patchset.yaml"].replace(b"value: 3", b"value: 4"))
+    assert compile_all(ws, "prod") == {"prod/patchset.yaml": "compiled"}
+    assert all(content.count(b"\n") == content.count(b"\r\n") for content in files(ws).values())
+
+
+def test_a_source_that_is_listed_again_beside_its_compiled_file_is_not_applied_twice(ws):
+    compiled_overlay(ws, "- target: {kind: Deployment}\n"
+                         "  patch: '[{op: add, path: /spec/template/spec/containers/-, value: {name: b, image: b}}]'\n")
+    edit(ws, "prod/kustomization.yaml", "- patchset.compiled.yaml\n", "- patchset.compiled.yaml\n- patchset.yaml\n")
+    before = files(ws)
+    assert ws.patchset("compile").status == 2 and files(ws) == before
+    assert "already registered" in ws.patchset("-k", "prod").err
+
+
 def test_check_passes_over_what_was_never_compiled(ws):
     compiled_overlay(ws)
     write_overlay(ws, "staging", "- use: absent\n")
@@ -51,7 +131,7 @@ def test_check_passes_over_what_was_never_compiled(ws):
 
 def test_a_source_that_can_no_longer_be_compiled_fails_the_check(ws):
     compiled_overlay(ws)
-    ws.write("prod/patchset.yaml", source(SCALE + "  mode: ApplyAlways\n"))
+    ws.write("prod/patchset.yaml", source(SCALE + "  name: scale\n  mode: ApplyAlways\n"))
     done = ws.patchset("compile", "--check")
     assert done.status == 1 and "not compiled" in done.err and "mode" in done.err
 
@@ -105,6 +185,13 @@ def test_update_compiles_again_what_was_compiled(ws, platform):
     assert "base: two" in plain_build(ws, "shop")
     assert files(ws).keys() == before.keys()
     assert results(ws.patchset("compile", "--check", "-o", "json").ok()) == {"shop/patchset.yaml": "unchanged"}
+
+
+def test_status_and_impact_see_the_source(ws, platform):
+    compiled_consumers(ws, platform, "shop")
+    assert "v1.9.0" in ws.patchset("status", ".").ok().out
+    done = ws.patchset("impact", ".", "--override", "platform=v1.10.0")
+    assert done.status == 1 and "two" in done.out, done.err
 
 
 def test_another_version_under_an_override_is_not_out_of_date(ws, platform):

@@ -3,4 +3,4 @@ kind: Kustomization
 resources:
 - ../base
 transformers:
-- patchset.yaml
+- patchset.compiled.yaml

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "patchset/commands/common/runs.hpp"
+#include "patchset/project/compile/out_of_date.hpp"
 #include "patchset/project/fleet/obstacles.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/checks.hpp"
@@ -83,6 +84,7 @@ void Checker::check_tree(const kustomize::Tree& tree, Outcome& outcome) {
   outcome.targets = std::move(found.targets);
   if (!found.is_built) return judge_failure(tree, found.build, outcome);
   add_as(Severity::Warning, found.build.diagnostics, outcome.findings);
+  compile::warn_of_out_of_date(tree, found.build, store_, outcome.findings);
   if (!is_for_sidecar) return outcome.findings.append(unlisted);
   if (!found.build.diagnostics.failed())
     apply_as_sidecar(unlisted.all().front().where.file, std::move(found.build.output), outcome);

@@ -8,6 +8,7 @@
 #include "patchset/base/os/process.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/project/compile/out_of_date.hpp"
 #include "patchset/project/kustomize/checks.hpp"
 #include "patchset/project/kustomize/graph.hpp"
 
@@ -98,6 +99,9 @@ const inspect::Inspection& inspect_into(Response& response, const Request& reque
                     : inspect::Inspection{kustomize::build(tree, settings, made->store, request.sources)};
   if (is_slow) os::show_progress("");
   response.diagnostics.append(made->found.build.diagnostics);
+  compile::warn_of_out_of_date(tree, made->found.build, made->store, response.diagnostics);
+  if (request.arguments.job.strict) response.diagnostics.promote_warnings();
+  if (response.diagnostics.failed()) made->found.build.output.clear();
   add_findings(made->found, response.diagnostics);
   for (const kustomize::PatchSetRun& each : made->found.build.runs) {
     if (each.run.result.plan == nullptr) continue;

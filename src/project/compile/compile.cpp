@@ -152,6 +152,11 @@ class Compiler {
 
   std::string difference_in(const User& user, const Chosen& sources, const std::set<std::string>& removals) {
     rewrite::Trial trial{.changes = changes_for(sources), .is_as_deployed = true};
+    // A generated file that is up to date is not among the changes, and this user may not have listed it so far.
+    for (const Source* source : sources) {
+      trial.files.push_back(kustomize::compiled_path(source->path));
+      trial.files.push_back(kustomize::created_path(source->path));
+    }
     for (const std::string& path : removals) trial.changes.emplace(path, std::nullopt);
     const kustomize::Tree& tree = prover_.original(user.path).tree;
     for (const kustomize::Plugin& plugin : tree.plugins) {

@@ -32,7 +32,8 @@ void warn_of_out_of_date(const kustomize::Tree& tree, const kustomize::Build& bu
     bool is_current = false;
     if (!source.is_left()) Diagnostics().attempt([&] { is_current = changes_for(only).empty(); });
     if (is_current) continue;
-    std::string hint = "run `patchset compile " + shell_word(kustomize::display_path(tree.top().path)) + "`";
+    const std::string directory = kustomize::display_path(source.listings.front().holder->path);
+    std::string hint = "run `patchset compile " + shell_word(directory) + "`";
     if (const std::optional<Diagnostic>& refusal = source.translation.refusal)
       hint = "`patchset compile` now refuses it: " + refusal->message;
     diagnostics.warn(Code::OutOfDate, {.file = kustomize::display_path(kustomize::compiled_path(source.path))},

@@ -85,7 +85,12 @@ bool is_secret_patch(const Node& entry, const Node& patch) {
 
 std::vector<ByteRange> secret_ranges(const SourceText& text) {
   yaml::Arena arena;
-  const yaml::Stream stream = yaml::parse(text, arena);
+  yaml::Stream stream;
+  // A generated file may be replaced although it does not parse, as after a merge conflict.
+  if (!Diagnostics().attempt([&] { stream = yaml::parse(text, arena); })) {
+    if (!may_hold_secret(text.text())) return {};
+    return {{0, text.text().size()}};
+  }
   std::vector<secret::Versions> documents;
   std::vector<Node> secrets;
   for (const yaml::Document& each : stream.documents) {
