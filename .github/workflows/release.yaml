@@ -1,4 +1,5 @@
-# Drafts a release for a tag vVERSION: a tarball, a .deb and both images, for amd64 and arm64.
+# Drafts a release for a tag vVERSION: a tarball, a .deb and both images, for Linux on amd64 and arm64, and a
+# tarball for macOS on Apple silicon.
 name: release
 on:
   push:
@@ -41,8 +42,44 @@ jobs:
         name: ${{ matrix.arch }}
         path: ${{ runner.temp }}/dist
         if-no-files-found: error
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    # The tests do not cover macOS, so a failure here does not hold back the release for Linux.
+    continue-on-error: true
+    steps:
+    - uses: actions/checkout@v4
+      with:
+        persist-credentials: false
+    # vcpkg builds static libraries, so the program needs only those of macOS.
+    - name: Build the libraries
+      run: |
+        git clone --depth 1 --branch 2025.06.13 https://github.com/microsoft/vcpkg "$RUNNER_TEMP/vcpkg"
+        cd "$RUNNER_TEMP/vcpkg"
+        echo 'set(VCPKG_OSX_DEPLOYMENT_TARGET 13.3)' >> triplets/arm64-osx.cmake
+        ./bootstrap-vcpkg.sh -disableMetrics
+        ./vcpkg install --triplet arm64-osx cli11 dtl fmt libyaml nlohmann-json re2 utfcpp xxhash yaml-cpp
+    - name: Build
+      run: |
+        cmake -B build -DPATCHSET_TESTS=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_OSX_DEPLOYMENT_TARGET=13.3 \
+          -DCMAKE_TOOLCHAIN_FILE="$RUNNER_TEMP/vcpkg/scripts/buildsystems/vcpkg.cmake"
+        cmake --build build --parallel 3
+    - name: Try the program, and pack it
+      shell: bash
+      run: |
+        brew install kustomize
+        test "$(build/patchset --version)" = "patchset ${GITHUB_REF_NAME#v}"
+        build/patchset -p examples/basic/patches.yaml < examples/basic/resources.yaml | cmp - examples/basic/expected.yaml
+        build/patchset -k examples/kustomize-exec | grep 'replicas: 3'
+        build/patchset check examples/flux
+        cpack --config build/CPackConfig.cmake -G TGZ -B build/packages
+    - uses: actions/upload-artifact@v4
+      with:
+        name: macos
+        path: build/packages/*.tar.gz
+        if-no-files-found: error
   release:
-    needs: build
+    needs: [build, macos]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -136,7 +136,9 @@ std::string read_descriptor(int descriptor, std::string_view name, std::size_t l
   if (fstat(descriptor, &status) != 0) throw unreadable(name, errno);
   const std::size_t expected = S_ISREG(status.st_mode) ? status.st_size : 0;
   if (expected > limit) throw over_limit(name, limit);
+#ifdef F_SETPIPE_SZ
   if (S_ISFIFO(status.st_mode)) fcntl(descriptor, F_SETPIPE_SZ, static_cast<int>(kMebibyte));
+#endif
 
   Gatherer gathered(expected, limit);
   std::array<char, std::size_t{128} << 10> buffer;

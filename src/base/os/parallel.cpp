@@ -7,7 +7,6 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -55,15 +54,15 @@ void run_with_helpers(std::size_t count, const std::function<void(std::size_t)>&
       }
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    try {
-      while (helpers.size() < helper_count) start_on_another_core(helpers.emplace_back(drain));
-    } catch (const std::system_error&) {
-      drain();
-    }
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() < helper_count) start_on_another_core(helpers.emplace_back(drain));
+  } catch (const std::exception&) {
+    // The threads that did start share the work.
     drain();
   }
+  drain();
+  for (std::thread& helper : helpers) helper.join();
   for (const std::exception_ptr& fault : faults) {
     if (fault) std::rethrow_exception(fault);
   }

@@ -2,14 +2,8 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,12 +13,17 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdlib>
-#include <filesystem>
 #include <future>
 #include <thread>
+#include <tuple>
 
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/base/os/files.hpp"
+#include "patchset/base/os/platform.hpp"
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
 
 namespace patchset::os {
 namespace {
@@ -34,28 +33,24 @@ namespace {
 }
 
 /// Keeps clear of 0, 1 and 2, which are free when our caller closed them, and which the child's own would replace.
-Descriptor above_standard_streams(int number) {
-  Descriptor descriptor(number);
-  if (descriptor && number <= STDERR_FILENO) descriptor = Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+Descriptor above_standard_streams(Descriptor descriptor) {
+  if (descriptor && descriptor.get() <= STDERR_FILENO)
+    descriptor = Descriptor(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   if (!descriptor) fail_to_start("a program", errno);
   return descriptor;
 }
 
-struct Pipe {
+struct Pipe : PipeEnds {
   Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start("a program", errno);
-    reader = above_standard_streams(ends[0]);
-    writer = above_standard_streams(ends[1]);
+    reader = above_standard_streams(std::move(reader));
+    writer = above_standard_streams(std::move(writer));
   }
-  Descriptor reader;
-  Descriptor writer;
 };
 
-/// Gives a file in memory rather than a pipe, so that writing it never waits for the child.
+/// Gives a file rather than a pipe, so that writing it never waits for the child.
 Descriptor input_file(std::string_view input) {
   if (input.empty()) return Pipe().reader;
-  Descriptor file = above_standard_streams(memfd_create("input", MFD_CLOEXEC));
+  Descriptor file = above_standard_streams(nameless_file());
   if (!file.write(input) || lseek(file.get(), 0, SEEK_SET) != 0) fail_to_start("a program", errno);
   return file;
 }
@@ -66,6 +61,48 @@ std::vector<char*> c_strings(const std::vector<std::string>& strings) {
                  [](const std::string& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
 }
+
+/// Kills a child's process group when a pipe closes whose writing end only we hold. Unlike a signal handler, this also
+/// works when we crash or get SIGKILL.
+class Lifeline {
+ public:
+  /// The child must hold this open.
+  [[nodiscard]] int childs_end() const { return pipe_.reader.get(); }
+
+#ifdef F_SETSIG
+  void tie_to(pid_t child) const {
+    fcntl(childs_end(), F_SETOWN, -child);
+    fcntl(childs_end(), F_SETSIG, SIGKILL);
+    fcntl(childs_end(), F_SETFL, O_ASYNC);
+  }
+
+  void untie() const { fcntl(childs_end(), F_SETFL, 0); }
+#else
+  Lifeline() = default;
+  Lifeline(const Lifeline&) = delete;
+  Lifeline& operator=(const Lifeline&) = delete;
+
+  ~Lifeline() {
+    pipe_.writer.close();
+    while (watcher_ != 0 && waitpid(watcher_, nullptr, 0) < 0 && errno == EINTR) continue;
+  }
+
+  /// This kernel cannot send the signal itself, so a shell watches the pipe.
+  void tie_to(pid_t child) {
+    const Launch shell{.arguments = {"/bin/sh", "-c", R"(read -r untied || kill -s KILL -- "-$0" 2>/dev/null)",
+                                     std::to_string(child)}};
+    std::ignore = spawn(shell, {{childs_end(), STDIN_FILENO}}, watcher_);
+  }
+
+  void untie() const { std::ignore = pipe_.writer.write("\n"); }
+
+ private:
+  pid_t watcher_ = 0;
+#endif
+
+ private:
+  Pipe pipe_;
+};
 
 /// Owns a running program, and kills it with all its children unless it has ended.
 class Child {
@@ -82,16 +119,10 @@ class Child {
 
   /// Gives zero, or the `errno` value.
   int start(const Launch& command, const std::array<int, 3>& streams) {
-    const int lifeline = lifeline_.reader.get();
+    const int lifeline = lifeline_.childs_end();
     const int error = spawn(command, {{streams[0], 0}, {streams[1], 1}, {streams[2], 2}, {lifeline, lifeline}}, pid_);
-    if (error != 0) return error;
-
-    // Only we hold the lifeline's writing end. When it closes, the kernel kills the child's process group. Unlike a
-    // signal handler, this also works when we crash or get SIGKILL.
-    fcntl(lifeline_.reader.get(), F_SETOWN, -pid_);
-    fcntl(lifeline_.reader.get(), F_SETSIG, SIGKILL);
-    fcntl(lifeline_.reader.get(), F_SETFL, O_ASYNC);
-    return 0;
+    if (error == 0) lifeline_.tie_to(pid_);
+    return error;
   }
 
   /// Gives the status, once it has ended. Daemons that it started on purpose, such as a credential cache, may stay.
@@ -100,13 +131,13 @@ class Child {
     if (waitpid(pid_, &status, WNOHANG) != pid_) return std::nullopt;
     pid_ = 0;
     if (WIFSIGNALED(status)) return 128 + WTERMSIG(status);
-    fcntl(lifeline_.reader.get(), F_SETFL, 0);
+    lifeline_.untie();
     return WEXITSTATUS(status);
   }
 
  private:
   pid_t pid_ = 0;
-  Pipe lifeline_;
+  Lifeline lifeline_;
 };
 
 /// Passes on what the pipe holds, and closes it at its end.
@@ -122,22 +153,6 @@ void append_to_tail(std::string& tail, std::string_view piece) {
   constexpr std::size_t kKept = std::size_t{64} << 10;
   tail.append(piece);
   if (tail.size() > 2 * kKept) tail.erase(0, tail.find('\n', tail.size() - kKept));
-}
-
-/// The filter holds for the calling thread and what it starts, and cannot be undone. It is no sandbox: it stops a
-/// program that would fetch something in the usual way.
-void deny_internet_sockets() {
-  std::array<sock_filter, 7> steps{{
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socket, 0, 3),
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AF_INET, 2, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AF_INET6, 1, 0),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENETDOWN),
-  }};
-  const sock_fprog filter{.len = steps.size(), .filter = steps.data()};
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0) prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
 }
 
 std::optional<Exit> run_on_this_thread(const Launch& command, const Deadline& deadline) {
@@ -202,7 +217,8 @@ std::string Environment::get(std::string_view name) const {
 }
 
 void Environment::adopt() const {
-  clearenv();
+  const Environment old;
+  for (const std::string& entry : old.entries_) unsetenv(entry.substr(0, entry.find('=')).c_str());
   for (const std::string& entry : entries_) {
     const std::size_t equals = entry.find('=');
     if (equals != std::string::npos) setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 0);
@@ -245,7 +261,12 @@ int spawn(const Launch& command, std::initializer_list<std::pair<int, int>> desc
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  constexpr short kFlags = POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
+#ifdef POSIX_SPAWN_CLOEXEC_DEFAULT
+  posix_spawnattr_setflags(&attributes, kFlags | POSIX_SPAWN_CLOEXEC_DEFAULT);
+#else
+  posix_spawnattr_setflags(&attributes, kFlags);
+#endif
   const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
@@ -257,8 +278,6 @@ void become_program(const std::vector<std::string>& arguments) {
   execvp(arguments[0].c_str(), c_strings(arguments).data());
   fail_to_start(arguments[0], errno);
 }
-
-std::string this_program() { return std::filesystem::canonical("/proc/self/exe"); }
 
 std::vector<std::string_view> output_lines(std::string_view text) {
   std::vector<std::string_view> lines;

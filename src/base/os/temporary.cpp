@@ -9,14 +9,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
 #include <tuple>
+#include <utility>
 
 #include "patchset/base/diag/diagnostic.hpp"
+#include "patchset/base/os/platform.hpp"
 #include "patchset/base/os/process.hpp"
 
 namespace patchset::os {
@@ -49,12 +50,11 @@ class TemporaryRoot {
  private:
   /// The copies may hold secrets. So a shell in a session of its own removes them if we end without saying goodbye.
   void start_sweeper() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
-    const Descriptor reader(ends[0]);
-    lifeline_ = Descriptor(ends[1]);
+    PipeEnds ends;
+    if (!ends.reader) return;
+    lifeline_ = std::move(ends.writer);
     const Launch shell{.arguments = {"/bin/sh", "-c", R"(read -r goodbye || command -p rm -rf -- "$0")", path_}};
-    std::ignore = spawn(shell, {{reader.get(), STDIN_FILENO}}, sweeper_);
+    std::ignore = spawn(shell, {{ends.reader.get(), STDIN_FILENO}}, sweeper_);
   }
 
   std::string path_;
@@ -83,13 +83,21 @@ void remove_abandoned(const fs::path& parent) {
   }
 }
 
-/// A socket's path may have 107 bytes, so this goes by a descriptor of its directory.
+/// A socket's path may have about 100 bytes. On Linux, this goes by a descriptor of its directory, so any length will
+/// do.
 template <typename Attach>
 Descriptor socket_in(const fs::path& directory, Attach attach) {
+#ifdef __linux__
   const Descriptor place = open_directory(directory);
-  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-  fmt::format("/proc/self/fd/{}/socket", place.get()).copy(address.sun_path, sizeof address.sun_path - 1);
-  Descriptor end(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const std::string path = fmt::format("/proc/self/fd/{}/socket", place.get());
+#else
+  const std::string path = directory / "socket";
+#endif
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  if (path.copy(address.sun_path, sizeof address.sun_path - 1) < path.size())
+    check_temporary_write(std::make_error_code(std::errc::filename_too_long), path);
+  Descriptor end = local_socket();
   if (attach(end.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     check_temporary_write({errno, std::generic_category()}, directory / "socket");
   return end;

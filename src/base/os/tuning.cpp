@@ -1,16 +1,21 @@
 #include "patchset/base/os/tuning.hpp"
 
+#ifdef __linux__
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
 
 namespace patchset::os {
+
+#ifdef __linux__
+
 namespace {
 
 /// The cores that this thread may use; none if the system will not say.
@@ -45,12 +50,24 @@ std::size_t usable_cores() {
   return std::max(1, CPU_COUNT(&cores));
 }
 
-void start_on_another_core(std::jthread& thread) {
+void start_on_another_core(std::thread& thread) {
   const cpu_set_t cores = allowed_cores();
   cpu_set_t others = cores;
   if (const int own = sched_getcpu(); own >= 0) CPU_CLR(own, &others);
   pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
   pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
 }
+
+#else
+
+void tune_heap() {}
+
+void prefer_huge_pages(void* /*memory*/, std::size_t /*size*/) {}
+
+std::size_t usable_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+void start_on_another_core(std::thread& /*thread*/) {}
+
+#endif
 
 }  // namespace patchset::os

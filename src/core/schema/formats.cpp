@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <string>
 
 #include "patchset/core/schema/type.hpp"
@@ -234,10 +235,12 @@ std::optional<long double> quantity_of(const yaml::Node& value) {
   if (value.is_number()) return yaml::number(value);
   if (!value.is_string()) return {};
   const std::string_view text = value.text();
-  double amount = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
-  const std::optional<long double> scale = scale_of(text.substr(end - text.data()));
-  if (error != std::errc() || !std::isfinite(amount) || !scale) return {};
+  // Before macOS 26, `from_chars` reads no fraction. Of what `strtod` takes, only plain decimals are wanted.
+  const std::string digits(text.substr(0, text.find_first_not_of("0123456789.eE+-")));
+  char* end = nullptr;
+  const double amount = std::strtod(digits.c_str(), &end);
+  const std::optional<long double> scale = scale_of(text.substr(end - digits.c_str()));
+  if (end == digits.c_str() || !std::isfinite(amount) || !scale) return {};
   return amount * *scale;
 }
 

@@ -1,11 +1,8 @@
 #include "patchset/project/job/file_edit.hpp"
 
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,6 +21,7 @@
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/os/parallel.hpp"
+#include "patchset/base/os/platform.hpp"
 #include "patchset/project/job/files.hpp"
 
 namespace patchset::job {
@@ -31,30 +29,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Attributes = std::map<std::string, std::string>;
-
-/// Gives a file's extended attributes, which include access control lists and security labels.
-Attributes extended_attributes(const std::string& path) {
-  Attributes attributes;
-  std::string names(XATTR_LIST_MAX, '\0');
-  names.resize(std::max<ssize_t>(0, listxattr(path.c_str(), names.data(), names.size())));
-  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
-    std::string& value = attributes[&names[at]];
-    value.resize(XATTR_SIZE_MAX);
-    value.resize(std::max<ssize_t>(0, getxattr(path.c_str(), &names[at], value.data(), value.size())));
-  }
-  return attributes;
-}
-
 /// Whether the copy could be given all that the original has. A change of owner clears bits of the mode, so it is
 /// first.
 bool make_alike(const std::string& copy, const std::string& original) {
   struct stat status {};
   if (stat(original.c_str(), &status) != 0 || status.st_nlink > 1) return false;
   if (chown(copy.c_str(), status.st_uid, status.st_gid) != 0) return false;
-  const Attributes attributes = extended_attributes(original);
-  for (const auto& [name, value] : attributes) setxattr(copy.c_str(), name.c_str(), value.data(), value.size(), 0);
-  return chmod(copy.c_str(), status.st_mode & ALLPERMS) == 0 && extended_attributes(copy) == attributes;
+  os::copy_attributes(original, copy);
+  return chmod(copy.c_str(), status.st_mode & ALLPERMS) == 0 && os::have_same_attributes(copy, original);
 }
 
 mode_t current_umask() {
@@ -217,13 +199,6 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-void allow_many_open_files() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 /// Makes the directories that new files need, and removes those again that are still empty when it ends.
 class NewDirectories {
  public:
@@ -253,7 +228,7 @@ std::vector<os::Descriptor> lock_directories(std::span<const FileEdit> edits) {
     const fs::path directory = fs::path(edit.file.real_path).parent_path();
     directories.emplace(identify(directory), directory);
   }
-  allow_many_open_files();
+  os::allow_many_open_files();
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
   std::vector<os::Descriptor> locks;
   for (const auto& [identity, directory] : directories) {

@@ -196,6 +196,7 @@ fs::path plugin_path(std::string_view api_version, std::string_view kind) {
 }
 
 Relay::Relay(Handlers handlers) : handlers_(std::move(handlers)), listener_(os::listen_in(directory_.path())) {
+  if (!stop_.reader) os::check_temporary_write({errno, std::generic_category()}, directory_.path());
   std::error_code fault;
   fs::create_directory(directory_.path() / "plugin", fault);
   os::check_temporary_write(fault, directory_.path());
@@ -203,21 +204,18 @@ Relay::Relay(Handlers handlers) : handlers_(std::move(handlers)), listener_(os::
 }
 
 Relay::~Relay() {
-  shutdown(listener_.get(), SHUT_RDWR);
+  stop_.writer.close();
   if (thread_.joinable()) thread_.join();
 }
 
 void Relay::finish() {
-  shutdown(listener_.get(), SHUT_RDWR);
+  stop_.writer.close();
   thread_.join();
   if (fault_) std::rethrow_exception(fault_);
 }
 
 void Relay::answer_calls() {
-  while (true) {
-    const Descriptor caller(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (!caller && errno == EINTR) continue;
-    if (!caller) break;
+  while (const Descriptor caller = os::next_caller(listener_, stop_.reader)) {
     try {
       // If this cannot be written, the plugin fails, and kustomize with it.
       const std::string call = os::read_descriptor(caller.get(), "kustomize's resources", kMaxInputBytes);
@@ -226,7 +224,7 @@ void Relay::answer_calls() {
       fault_ = std::current_exception();
     }
   }
-  shutdown(listener_.get(), SHUT_RDWR);
+  listener_.close();
 }
 
 std::optional<std::string> Relay::answer(const std::string& call) const {

@@ -18,6 +18,6 @@ inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20U;
 [[nodiscard]] std::size_t usable_cores();
 
 /// A new thread often waits on its parent's core for longer than its whole job takes, so this moves it off it.
-void start_on_another_core(std::jthread& thread);
+void start_on_another_core(std::thread& thread);
 
 }  // namespace patchset::os

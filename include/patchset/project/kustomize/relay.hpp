@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "patchset/base/os/files.hpp"
+#include "patchset/base/os/platform.hpp"
 #include "patchset/base/os/process.hpp"
 #include "patchset/base/os/temporary.hpp"
 
@@ -74,6 +75,7 @@ class Relay {
   os::TemporaryDirectory directory_;
   Handlers handlers_;
   os::Descriptor listener_;
+  os::PipeEnds stop_;
   std::exception_ptr fault_;
   std::thread thread_;
 };
