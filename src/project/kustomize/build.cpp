@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 #include <sstream>
 
 #include "complaint.hpp"
@@ -14,6 +15,7 @@
 #include "patchset/project/kustomize/relay.hpp"
 #include "plugin_run.hpp"
 #include "remote_bases.hpp"
+#include "version.hpp"
 
 namespace patchset::kustomize {
 namespace {
@@ -31,6 +33,12 @@ Error no_kustomize() {
           {},
           "neither kustomize nor kubectl is on PATH",
           "install one of them, since patchset builds no kustomization itself"};
+}
+
+std::vector<std::string> words_that_build() {
+  if (is_on_path("kustomize")) return {"kustomize", "build"};
+  if (is_on_path("kubectl")) return {"kubectl", "kustomize"};
+  throw no_kustomize();
 }
 
 void serve_config(const Plugin& plugin, Relay& relay) {
@@ -139,13 +147,15 @@ class Builder {
     set_up(relay);
 
     os::Launch launch{
-        .arguments = build_command(), .environment = relay.environment(), .is_offline = settings_.offline};
+        .arguments = words_that_build(), .environment = relay.environment(), .is_offline = settings_.offline};
+    const std::shared_future<void> version = check_version_of(launch.arguments.front());
     if (!settings_.is_trusted) launch.environment.set("GIT_ALLOW_PROTOCOL", settings_.untrusted_protocols);
     if (settings_.enables_plugins) launch.arguments.emplace_back("--enable-alpha-plugins");
     launch.arguments.push_back(copy_ ? copy_->inside(directory) : directory);
     launch.arguments.insert(launch.arguments.end(), settings_.arguments.begin(), settings_.arguments.end());
     launch.output = [&](std::string_view piece) { output += piece; };
     std::optional<os::Exit> exit = os::run(launch, os::Deadline::never());
+    version.get();
     relay.finish();
     if (!exit) throw no_kustomize();
     // The annotations of `buildMetadata` repeat a path that was made to lead into the copy.
@@ -221,9 +231,9 @@ Build build_once(const Tree& tree, const BuildSettings& settings, Store& store, 
 }  // namespace
 
 std::vector<std::string> build_command() {
-  if (is_on_path("kustomize")) return {"kustomize", "build"};
-  if (is_on_path("kubectl")) return {"kubectl", "kustomize"};
-  throw no_kustomize();
+  std::vector<std::string> words = words_that_build();
+  check_version_of(words.front()).get();
+  return words;
 }
 
 Build build(const Tree& tree, const BuildSettings& settings, Store& store, source::Sources& sources) {
