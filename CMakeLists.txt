@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(patchset VERSION 0.1.0 DESCRIPTION "Kustomize-compatible patches for Kubernetes manifests" LANGUAGES CXX)
+project(patchset VERSION 0.2.0 DESCRIPTION "Kustomize-compatible patches for Kubernetes manifests" LANGUAGES CXX)
 
 option(PATCHSET_TESTS "Build the tests" ON)
 option(PATCHSET_STATIC "Link the program statically" OFF)

@@ -18,7 +18,7 @@ def test_the_component_adds_a_sidecar_whose_volumes_exist(ws):
     server, sidecar = pod["containers"]
     assert (server["name"], sidecar["name"], sidecar["image"]) == ("argocd-repo-server", "patchset", server["image"])
     [copy] = [container for container in pod["initContainers"] if container["name"] == "copy-patchset"]
-    assert copy["image"] == "registry.example.com/patchset:0.1.0"
+    assert copy["image"] == "registry.example.com/patchset:0.2.0"
     volumes = {volume["name"]: volume for volume in pod["volumes"]}
     assert {mount["name"] for mount in sidecar["volumeMounts"] + copy["volumeMounts"]} <= set(volumes)
     config = resources["ConfigMap", volumes["patchset-plugin"]["configMap"]["name"]]

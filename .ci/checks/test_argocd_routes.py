@@ -1,9 +1,10 @@
 """The components in fn/argocd/, alone and together, built over Argo CD's real installation manifests."""
+import re
 import shutil
 
 import pytest
 
-from support import PROJECT
+from support import PROJECT, documents
 
 pytestmark = pytest.mark.needs("kustomize")
 
@@ -56,3 +57,21 @@ def test_the_socket_for_credentials_is_on_a_volume_that_both_containers_have(ws)
     [socket] = {named(each["env"], "ARGOCD_ASK_PASS_SOCK")["value"] for each in (server, sidecar)}
     directory = socket.rpartition("/")[0]
     assert volume_at(server, directory) == volume_at(sidecar, directory)
+
+
+def test_the_operators_resource_asks_for_what_the_components_add(ws):
+    """The operator appends these lists to the repo server's own, and gives a sidecar without an image the server's."""
+    [wanted] = documents((PROJECT / "examples/argocd-operator/argocd.yaml").read_text())
+    repo = wanted["spec"]["repo"]
+    pod, settings = install(ws, "argocd/kustomize", "argocd")
+    assert wanted["spec"]["kustomizeBuildOptions"] == settings["kustomize.buildOptions"]
+    for each in repo["initContainers"] + repo["sidecarContainers"]:
+        same = named(pod["initContainers"] + pod["containers"], each["name"])
+        del same["securityContext"]["runAsUser"]
+        assert {**each, "image": ""} == {**same, "image": ""}
+    for field in ("env", "volumeMounts"):
+        added = [each for each in pod["containers"][0][field] if re.match("patchset|KUSTOMIZE", each["name"])]
+        assert repo[field] == added
+    assert {each["name"] for each in repo["volumes"]} == {
+        each["name"] for each in pod["volumes"] if each["name"].startswith("patchset")
+    }

@@ -1,6 +1,8 @@
 # For a consumer's .github/workflows/: proposes its libraries' newest compatible versions, with their effect on builds.
 #
 # A PatchSet that the new version would break stays as it is. The others are proposed, and then the job fails.
+#
+# Turn on "Allow GitHub Actions to create and approve pull requests", under Settings > Actions > General.
 name: update
 on:
   schedule:

@@ -6,4 +6,6 @@ metadata:
     config.kubernetes.io/function: |
       exec: {path: patchset}
 patches:
+- patch: |
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: patchset-guard}, $patch: delete}
 - path: prod.yaml

@@ -12,6 +12,13 @@ def copy_examples(ws):
         shutil.copytree(PROJECT / name, ws.dir / name)
 
 
+def copy_exec_example_without_guard(ws, name):
+    directory = shutil.copytree(PROJECT / "examples/kustomize-exec", ws.dir / name, ignore=shutil.ignore_patterns("*guard*"))
+    for file in (directory / "kustomization.yaml", directory / "patchset.yaml"):
+        file.write_text(re.sub(r"(- patch: \|\n)?.*patchset-guard.*\n", "", file.read_text()))
+    return directory
+
+
 def block(page, words, language="sh"):
     """The one code block of docs/`page` that contains `words`."""
     text = (PROJECT / "docs" / page).read_text()

@@ -7,6 +7,7 @@ import pytest
 from callers import assert_patched
 from git_servers import WebServer
 from source_support import contents
+from callers import copy_exec_example_without_guard
 from support import PROJECT
 
 pytestmark = pytest.mark.needs("kustomize")
@@ -16,7 +17,7 @@ CHART = {"apiVersion": "v2", "name": "web", "version": "1.0.0"}
 @pytest.fixture
 def app(ws):
     """Its PatchSet is an exec function, which kustomize skips unless `-k` finds it."""
-    return shutil.copytree(PROJECT / "examples/kustomize-exec", ws.dir / "app")
+    return copy_exec_example_without_guard(ws, "app")
 
 
 @pytest.mark.parametrize("text", [

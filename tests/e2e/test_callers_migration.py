@@ -2,7 +2,7 @@
 import pytest
 import yaml
 
-from callers import block, copy_examples, follow
+from callers import block, copy_examples, copy_exec_example_without_guard, follow
 from migration import builds
 from support import PROJECT, documents, patch_set
 
@@ -35,12 +35,13 @@ SKIPPING = [("kustomize", "build"), pytest.param(("kubectl", "kustomize"), marks
 
 @pytest.mark.parametrize("build", SKIPPING)
 def test_a_skipped_function_is_silent_without_the_guard_and_fails_with_it(ws, build):
-    silent = ws.run(*build, "--enable-alpha-plugins", "examples/kustomize-exec")
+    silent = ws.run(*build, "--enable-alpha-plugins", copy_exec_example_without_guard(ws, "bare"))
     assert silent.err == "" and silent.docs[1]["spec"]["replicas"] == 1
     ws.patchset("migrate", PROD, "--via", "exec").ok()
-    guarded = ws.run(*build, "--enable-alpha-plugins", PROD)
-    assert guarded.status != 0 and guarded.out == ""
-    assert block("migration.md", "did not run", "text").strip() in guarded.err
+    for directory in (PROD, "examples/kustomize-exec"):
+        guarded = ws.run(*build, "--enable-alpha-plugins", directory)
+        assert guarded.status != 0 and guarded.out == ""
+        assert block("migration.md", "did not run", "text").strip() in guarded.err
 
 
 def test_the_guard_on_the_page_is_the_one_that_migrate_writes(ws):

@@ -72,8 +72,7 @@ std::optional<Diagnostic> obstacle_to_building(const Deployable& deployable, con
         continue;
       return obstacle(deployable,
                       fmt::format("it reads {} already, which would be compared with itself", wanted.directory),
-                      "check out what is deployed, as with `git worktree add ../deployed main`, and give `impact` "
-                      "that directory with the same --override");
+                      "compare it with a commit instead, as in `patchset impact --base main`");
     }
   }
   if (deployable.tree && deployable.tree->top().is_component() && deployable.unlisted.empty()) {
