@@ -79,8 +79,10 @@ std::string fragment_as_markdown(const FragmentDescription& fragment) {
   if (!fragment.deprecated.empty()) text += fmt::format("**Deprecated.** {}\n\n", markdown_text(fragment.deprecated));
   if (!fragment.description.empty()) text += markdown_text(fragment.description) + "\n\n";
   text += fmt::format("- Fits: {}\n", each_formatted(fragment.fits, markdown_text, "; "));
-  if (!fragment.creates.empty())
-    text += fmt::format("- Creates: {}\n", each_formatted(fragment.creates, markdown_text, ", "));
+  if (!fragment.creates.empty()) {
+    text += fmt::format("- Creates: {}, which the repository's `allowCreate` must list\n",
+                        each_formatted(fragment.creates, markdown_text, ", "));
+  }
   if (!fragment.uses.empty())
     text += fmt::format("- Uses: {}\n", each_formatted(fragment.uses, link_to_fragment, ", "));
   if (!fragment.parameters.empty()) text += "\n| Parameter | Type | Default | Description |\n|---|---|---|---|\n";
@@ -88,10 +90,11 @@ std::string fragment_as_markdown(const FragmentDescription& fragment) {
   return text;
 }
 
-/// Gives the annotations that opt in to a fragment which needs no argument, if there is one.
+/// Gives the annotations that opt in to a fragment which needs no argument and no leave, if there is one.
 std::string example_of_use(FragmentList fragments) {
   const auto is_ready = [](const FragmentDescription& each) {
-    return each.deprecated.empty() && std::ranges::all_of(each.parameters, [](const ParameterDescription& parameter) {
+    return each.deprecated.empty() && each.creates.empty() &&
+           std::ranges::all_of(each.parameters, [](const ParameterDescription& parameter) {
              return parameter.default_value.has_value();
            });
   };
@@ -106,11 +109,12 @@ nlohmann::ordered_json fragment_as_json(const FragmentDescription& fragment) {
   Object parameters = Object::object();
   for (const ParameterDescription& each : fragment.parameters)
     parameters[each.name] = each.declaration.is_set() ? to_json(each.declaration) : nlohmann::json::object();
-  return {{"name", fragment.name},
-          {"description", fragment.description},
-          {"deprecated", fragment.deprecated.empty() ? Object() : Object(fragment.deprecated)},
-          {"creates", fragment.creates},
-          {"parameters", parameters}};
+  Object object = {{"name", fragment.name},
+                   {"description", fragment.description},
+                   {"deprecated", fragment.deprecated.empty() ? Object() : Object(fragment.deprecated)},
+                   {"parameters", parameters}};
+  if (!fragment.creates.empty()) object["creates"] = fragment.creates;
+  return object;
 }
 
 std::string fragments_as_text(FragmentList fragments, const os::Palette& paint) {
