@@ -78,7 +78,12 @@ void Checker::check_tree(const kustomize::Tree& tree, Outcome& outcome) {
   kustomize::BuildSettings settings = settings_;
   settings.is_final = !is_for_sidecar;
 
-  inspect::Inspection found = inspect::inspect_build(tree, settings, inspect::Results::WhereInDoubt, store_, sources_);
+  const auto patches_it = [&](const fleet::Deployer& each) {
+    return each.directory == outcome.directory && each.patches_build;
+  };
+  const inspect::Surroundings surroundings{&vocabulary_, std::ranges::any_of(deployments_.deployers(), patches_it)};
+  inspect::Inspection found =
+      inspect::inspect_build(tree, settings, inspect::Results::WhereInDoubt, store_, sources_, surroundings);
   outcome.findings.append(found.findings);
   outcome.obstacles.append(found.gaps);
   outcome.targets = std::move(found.targets);
@@ -116,6 +121,14 @@ void Checker::judge_failure(const kustomize::Tree& tree, const kustomize::Build&
   if (build.needs_trust || fleet::has_outside_cause(build.diagnostics))
     return outcome.obstacles.append(build.diagnostics);
   if (is_in_doubt(&tree, build.kustomize_failed, outcome)) return;
+  const bool misses_resource = std::ranges::count(build.diagnostics.all(), Code::NoMatch, &Diagnostic::code) > 0;
+  for (const fleet::Deployer& deployer : deployments_.deployers()) {
+    if (!misses_resource || deployer.directory != outcome.directory || deployer.components.empty()) continue;
+    return outcome.obstacles.error(
+        Code::LeftOut, deployer.where,
+        fmt::format("{} patches a resource that only the Components named here may add", outcome.path),
+        "list them in its kustomization, or pass it over with --exclude");
+  }
   if (!build.kustomize_failed) return add_as(Severity::Error, build.diagnostics, outcome.findings);
   const Diagnostics missing = missing_inputs(tree);
   add_as(Severity::Error, missing.failed() ? missing : complaint_of_innermost(tree, build), outcome.findings);

@@ -43,6 +43,7 @@ class Checker {
   kustomize::BuildSettings settings_;
   kustomize::Store& store_;
   source::Sources& sources_;
+  inspect::Vocabulary vocabulary_{deployments_.tops()};
   os::OncePerKey<Diagnostics> complaints_;  ///< kustomize has said this of a base by itself.
 };
 

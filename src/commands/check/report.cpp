@@ -43,6 +43,14 @@ void judge_targets(std::span<Outcome> outcomes, const fleet::Deployments& deploy
       if (!target.miss) selecting.emplace(target.lister, target.entry);
     }
   }
+  // Where Flux or Argo CD adds a Component, the build that is deployed is not the one that was made here.
+  std::set<std::string> in_other_builds;
+  for (const fleet::Deployer& deployer : deployments.deployers()) {
+    for (const std::string& component : deployer.components) {
+      in_other_builds.insert(deployer.directory);
+      in_other_builds.merge(deployments.graph().reach_of(component));
+    }
+  }
   std::map<const kustomize::Directory*, bool> known;
   const auto are_all_users_known = [&](const kustomize::Directory* component) {
     const auto is_known = [&](const kustomize::Directory* user) {
@@ -55,6 +63,7 @@ void judge_targets(std::span<Outcome> outcomes, const fleet::Deployments& deploy
   for (Outcome& outcome : outcomes) {
     for (const inspect::Target& target : outcome.targets) {
       if (!target.miss || selecting.contains({target.lister, target.entry})) continue;
+      if (in_other_builds.contains(target.lister->path)) continue;
       if (target.lister->is_component() && !are_all_users_known(target.lister)) continue;
       outcome.findings.add(*target.miss);
       if (outcome.status == Status::Ok) outcome.status = Status::Findings;

@@ -102,8 +102,15 @@ class DeployerReader {
     return !url.empty() && !remotes_->empty() && !remotes_->contains(repository_name(url));
   }
 
-  void add(Deployer deployer) {
+  /// `additions` has the fields that the deployer adds to the kustomization.
+  void add(Deployer deployer, const Node& additions) {
     const fs::path directory = deployer.directory;
+    for (const char* field : {"patches", "patchesStrategicMerge", "patchesJson6902", "components", "replicas"})
+      deployer.patches_build = deployer.patches_build || !additions[field].items().empty();
+    for (const Node& component : additions["components"].items()) {
+      std::string real = directory_at(directory.lexically_relative(top_) / component.text());
+      if (!directory.empty() && !real.empty()) deployer.components.push_back(std::move(real));
+    }
     const bool is_chart =
         deployer.tool == Deployer::Tool::ArgoCd && job::identify(directory / "Chart.yaml").has_value();
     deployer.is_plain = !directory.empty() && !is_chart && kustomize::kustomization_file_in(directory).empty();
@@ -129,8 +136,10 @@ class DeployerReader {
         directories.insert(directory);
     }
     if (directories.empty()) directories.emplace();
-    for (const std::string& directory : directories)
-      add({Deployer::Tool::Flux, place_of(path.exists() ? path : kustomization), directory, false, true});
+    for (const std::string& directory : directories) {
+      add({Deployer::Tool::Flux, place_of(path.exists() ? path : kustomization), directory, false, true},
+          kustomization["spec"]);
+    }
   }
 
   /// Gives the directories that the git generators among these find.
@@ -178,7 +187,8 @@ class DeployerReader {
         const std::string directory = directory_at(start + rest);
         if (directory.empty() || (directory == top_ && is_other_repository(source["repoURL"].text()))) continue;
         add({Deployer::Tool::ArgoCd, place_of(source["path"]), directory, false,
-             source["directory"]["recurse"].text() == "true"});
+             source["directory"]["recurse"].text() == "true"},
+            source["kustomize"]);
       }
     }
   }

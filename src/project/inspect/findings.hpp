@@ -35,12 +35,14 @@ struct Differences {
 [[nodiscard]] bool may_differ(const PatchRun& done, std::span<const PatchRun> later, std::span<const yaml::Node> built);
 
 /// Gives what the API server would refuse of that which the patches wrote, unless a later layer cures it in `built`.
-/// The CRDs among `built` are the schemas of custom kinds.
-[[nodiscard]] std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const yaml::Node> built);
+/// The CRDs among `built` are the schemas of custom kinds. If `built` is patched later, only likely typos are given.
+[[nodiscard]] std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const yaml::Node> built,
+                                                  bool is_patched_later);
 
-/// Gives the keys that the patches add where no schema lists the fields, and that are a slip of a key which the
-/// resources have there.
-[[nodiscard]] std::vector<Diagnostic> misspellings_in(const PatchRun& done);
+/// Gives the slips that the patches write where no schema applies: of a key that the resources have there, of a word of
+/// the vocabulary, which may be null, and in a value that lasts into `built`.
+[[nodiscard]] std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const yaml::Node> built,
+                                                      Vocabulary* vocabulary);
 
 /// Whether a merge patch puts a number or a boolean in the place of a string. kustomize makes a string of it if the old
 /// one had quotes, but a probe has taken off those that change nothing, so only a build without probes tells.

@@ -44,8 +44,8 @@ bool misses_in_namespace(const PatchRun& done) {
 class Inspector {
  public:
   Inspector(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, kustomize::Store& store,
-            source::Sources& sources)
-      : tree_(tree), settings_(settings), store_(store), sources_(sources) {}
+            source::Sources& sources, Surroundings surroundings)
+      : tree_(tree), settings_(settings), store_(store), sources_(sources), surroundings_(surroundings) {}
 
   Inspection run(Results results) && {
     build_with_probes(results);
@@ -136,12 +136,12 @@ class Inspector {
       found_.targets.push_back(std::move(target));
     }
 
-    const krm::Input* built = plain_ != nullptr ? plain_.get() : probed_.get();
+    const krm::Input* printed = plain_ != nullptr ? plain_.get() : probed_.get();
+    const auto built = printed != nullptr ? printed->items() : std::span<const yaml::Node>();
     if (plain_ != nullptr && probed_ != nullptr)
       add(inherited_quotes_in(done, probed_->items(), plain_->items()), done);
-    const std::vector<Diagnostic> refusals =
-        refusals_in(done, built != nullptr ? built->items() : std::span<const yaml::Node>());
-    std::vector<Diagnostic> misspellings = misspellings_in(done);
+    const std::vector<Diagnostic> refusals = refusals_in(done, built, surroundings_.is_patched_later);
+    std::vector<Diagnostic> misspellings = misspellings_in(done, built, surroundings_.vocabulary);
     std::erase_if(misspellings, [&](const Diagnostic& each) {
       return std::ranges::count(refusals, each.where, &Diagnostic::where) > 0;
     });
@@ -161,6 +161,7 @@ class Inspector {
   const kustomize::BuildSettings& settings_;
   kustomize::Store& store_;
   source::Sources& sources_;
+  Surroundings surroundings_;
   bool has_patches_ = false;
   std::unique_ptr<krm::Input> probed_;  ///< The build with probes has printed this.
   std::unique_ptr<krm::Input> plain_;   ///< This is there only if a build without probes was needed too.
@@ -170,8 +171,8 @@ class Inspector {
 }  // namespace
 
 Inspection inspect_build(const kustomize::Tree& tree, const kustomize::BuildSettings& settings, Results results,
-                         kustomize::Store& store, source::Sources& sources) {
-  return Inspector(tree, settings, store, sources).run(results);
+                         kustomize::Store& store, source::Sources& sources, Surroundings surroundings) {
+  return Inspector(tree, settings, store, sources, surroundings).run(results);
 }
 
 }  // namespace patchset::inspect

@@ -1,14 +1,21 @@
-// Finds misspelt fields where no schema lists the right ones, by the fields that the resources have there.
+// Finds slips in the fields and values to which no schema applies, by what is written elsewhere.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <string>
+#include <utility>
 
 #include "findings.hpp"
 #include "patchset/base/text/suggest.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/match/near_miss.hpp"
+#include "patchset/core/schema/check.hpp"
+#include "patchset/core/schema/formats.hpp"
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/origin.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
 
 namespace patchset::inspect {
 namespace {
@@ -57,11 +64,39 @@ bool is_of_replace_operation(const Node& cause, const Node& patch) {
   });
 }
 
+/// Below these fields, keys and values are the user's own words.
+bool leads_to_free_words(const yaml::Step& step) {
+  constexpr std::array kFields = {"labels", "annotations", "matchLabels", "nodeSelector", "data", "stringData", "env"};
+  return std::ranges::count(kFields, step.key) > 0;
+}
+
+/// Gives what a string at the end of this trail was surely meant to be instead, or nothing.
+std::string_view kind_of_value_meant(const Node& value, const yaml::Trail& trail, const Place& place) {
+  const std::string_view text = value.text();
+  const auto had = [&](yaml::Kind kind) { return std::ranges::count(place.values, kind, &Node::kind) > 0; };
+  for (const std::string_view word : {"true", "false"}) {
+    const bool has_its_letters = text.size() >= word.size() && text.find_first_not_of(word) == std::string_view::npos;
+    if (lower_case(text) != word && match::is_mistyped(text, word) && (had(yaml::Kind::Bool) || has_its_letters))
+      return word;
+  }
+  if (schema::quantity_of(value)) return {};
+  const std::string_view key = trail.back().key;
+  const bool starts_as_number = std::isdigit(static_cast<unsigned char>(text.front())) != 0;
+  const bool is_count = key == "replicas" || key == "replicaCount" || key.ends_with("Replicas");
+  if (is_count && !text.ends_with('%') && (starts_as_number || had(yaml::Kind::Int))) return "a number";
+  const std::string_view holder = trail.size() > 1 ? trail[trail.size() - 2].key : "";
+  const bool is_amount = (holder == "limits" || holder == "requests") && trail.size() > 2 &&
+                         trail[trail.size() - 3].key == "resources" &&
+                         (key == "cpu" || key == "memory" || key == "storage");
+  return is_amount && starts_as_number ? "a quantity, such as 500m or 2Gi" : "";
+}
+
 /// Looks at what the patches added to one resource.
 class SpellingCheck {
  public:
-  SpellingCheck(const krm::Resource& resource, const engine::Result& result, std::vector<Diagnostic>& findings)
-      : resource_(resource), findings_(findings) {
+  SpellingCheck(const krm::Resource& resource, const engine::Result& result, std::span<const Node> built,
+                Vocabulary* vocabulary, std::vector<Diagnostic>& findings)
+      : resource_(resource), result_(result), built_(built), vocabulary_(vocabulary), findings_(findings) {
     for (const krm::Resource& each : result.resources) {
       if (each.id.kind == resource.id.kind && each.id.api_version == resource.id.api_version)
         top_.values.push_back(each.original);
@@ -85,10 +120,9 @@ class SpellingCheck {
 
  private:
   void descend(const yaml::Step& step, const Node& value, const Place& parent) {
-    if (!value.is_collection()) return;
     const Place place = parent.below(step);
-    if (place.values.empty()) return;
     trail_.push_back(step);
+    if (value.is_string()) judge_value(value, place);
     for (std::size_t i = 0; i < value.items().size(); ++i)
       descend(yaml::named_step(i, value.items()[i]), value.items()[i], place);
     for (const auto& [key, child] : value.entries()) {
@@ -110,22 +144,61 @@ class SpellingCheck {
         // Whoever writes both keys means both.
         if (meant == key.text() || (map[meant].exists() && map[meant].source != resource_.original.source)) continue;
         if (is_slip_within_word(key.text(), meant) || (is_replaced && match::is_mistyped(key.text(), meant)))
-          return report(key, meant);
+          return report_key(key, "the resources of this kind have", meant);
       }
     }
+    if (const std::string_view meant = meant_by_vocabulary(key); !meant.empty() && !is_in_patch(map[meant]))
+      report_key(key, "other manifests have", meant);
   }
 
-  void report(const Node& key, std::string_view meant) {
+  void judge_value(const Node& value, const Place& place) {
+    const std::string_view text = value.text();
+    if (text.empty() || !is_unknown_to_schemas() || schema::is_placeholder(text) || schema::asks_to_be_replaced(text))
+      return;
+    if (std::ranges::count(place.values, text, &Node::text) > 0) return;
+    std::string_view meant = kind_of_value_meant(value, trail_, place);
+    if (meant.empty() && std::isupper(static_cast<unsigned char>(text.front())) != 0)
+      meant = meant_by_vocabulary(value);
+    const auto still_has_it = [&](const Node& each) { return value_at(each, trail_).text() == text; };
+    if (meant.empty() ||
+        std::ranges::none_of(kustomize::successors_of(resource_, result_.resources, built_), still_has_it))
+      return;
+    report(value, fmt::format("the patch sets {} to the string {}", yaml::to_string(trail_), schema::shown(value)),
+           meant);
+  }
+
+  [[nodiscard]] bool is_unknown_to_schemas() const {
+    return top_.type == nullptr && (trail_.empty() || trail_.front().key != "metadata") &&
+           std::ranges::none_of(trail_, leads_to_free_words);
+  }
+
+  [[nodiscard]] bool is_in_patch(const Node& node) const {
+    return node.source != nullptr && node.source != resource_.original.source;
+  }
+
+  [[nodiscard]] Location place_of(const Node& word) const { return (is_in_patch(word) ? word : cause_).where(); }
+
+  /// A word that a patch has only moved or copied is not the patch's own.
+  [[nodiscard]] std::string_view meant_by_vocabulary(const Node& word) const {
+    if (vocabulary_ == nullptr || !is_unknown_to_schemas() || word.source == resource_.original.source) return {};
+    return vocabulary_->meant_by(word.text(), place_of(word).file);
+  }
+
+  void report_key(const Node& key, std::string_view evidence, std::string_view meant) {
     yaml::Trail trail = trail_;
     trail.push_back({.key = key.text()});
-    const bool is_in_patch = key.source != nullptr && key.source != resource_.original.source;
-    findings_.push_back(
-        {Severity::Warning, Code::Validation, (is_in_patch ? key : cause_).where(),
-         fmt::format("the patch adds {}, where the resources of this kind have {}", yaml::to_string(trail), meant),
-         fmt::format("did you mean {}?", meant), resource_.id.ref()});
+    report(key, fmt::format("the patch adds {}, where {} {}", yaml::to_string(trail), evidence, meant), meant);
+  }
+
+  void report(const Node& word, std::string message, std::string_view meant) {
+    findings_.push_back({Severity::Warning, Code::Validation, place_of(word), std::move(message),
+                         fmt::format("did you mean {}?", meant), resource_.id.ref()});
   }
 
   const krm::Resource& resource_;
+  const engine::Result& result_;
+  std::span<const Node> built_;
+  Vocabulary* vocabulary_;
   std::vector<Diagnostic>& findings_;
   Place top_;
   yaml::Trail trail_;
@@ -134,13 +207,13 @@ class SpellingCheck {
 
 }  // namespace
 
-std::vector<Diagnostic> misspellings_in(const PatchRun& done) {
+std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const Node> built, Vocabulary* vocabulary) {
   const engine::Result& result = done.run.result;
   std::vector<Diagnostic> findings;
   for (const auto& [position, report] : result.reports) {
     const krm::Resource& resource = result.resources[position];
     if (resource.deleted() || secret::contains_secret(resource.root)) continue;
-    SpellingCheck check(resource, result, findings);
+    SpellingCheck check(resource, result, built, vocabulary, findings);
     for (const engine::Application& application : report.applications) {
       for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count))
         check.look_at(change, application.patch);

@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
+#include <string>
 
 #include "findings.hpp"
+#include "patchset/core/krm/sops.hpp"
 #include "patchset/core/rules/validate.hpp"
+#include "patchset/core/schema/formats.hpp"
 #include "patchset/project/kustomize/last_layer.hpp"
 
 namespace patchset::inspect {
@@ -35,6 +38,31 @@ std::vector<Finding> faults_of_whole(const Node& resource, const schema::Catalog
   return rules::validate(catalog, {}, resource, {});
 }
 
+void add_placeholders(const Node& value, std::set<std::string>& places) {
+  if (value.is_string() && schema::is_placeholder(value.text())) places.insert(to_string(value.where()));
+  for (const Node& item : value.items()) add_placeholders(item, places);
+  for (const yaml::MapEntry& entry : value.entries()) add_placeholders(entry.value, places);
+}
+
+/// Gives the places in the patches that a tool such as envsubst or SOPS rewrites before the API server sees them.
+std::set<std::string> places_rewritten_later(const engine::Report& report) {
+  std::set<std::string> places;
+  for (const engine::Application& application : report.applications) {
+    add_placeholders(application.patch, places);
+    if (krm::is_encrypted(application.patch)) places.insert(to_string(application.patch.find("sops")->key.where()));
+  }
+  return places;
+}
+
+/// A resource that lacks a required field both before the patches and in the build is a part, for server-side apply.
+bool is_applied_in_part(const krm::Resource& resource, std::span<const Finding> lasting,
+                        const schema::Catalog& catalog) {
+  return std::ranges::any_of(faults_of_whole(resource.original, catalog), [&](const Finding& each) {
+    return each.subject == Finding::Subject::MissingField &&
+           std::ranges::count(lasting, each.fault, &Finding::fault) > 0;
+  });
+}
+
 struct Retyping {
   const krm::Resource* resource = nullptr;
   const yaml::Change* change = nullptr;
@@ -56,7 +84,7 @@ std::vector<Retyping> retypings_of(const engine::Result& result) {
 
 }  // namespace
 
-std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built) {
+std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built, bool is_patched_later) {
   const engine::Result& result = done.run.result;
   schema::Catalog catalog;
   add_crds(built, result, catalog);
@@ -70,12 +98,17 @@ std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> 
     std::vector<Finding> written =
         rules::validate(catalog, resource.original, resource.root, history, schema::Stage::Layer);
     if (written.empty()) continue;
+    const std::set<std::string> rewritten = places_rewritten_later(report);
     std::vector<Finding> lasting;
     for (const Node& successor : kustomize::successors_of(resource, result.resources, built))
       std::ranges::move(faults_of_whole(successor, catalog), std::back_inserter(lasting));
     for (Finding& finding : written) {
       const auto is_it = [&](const Finding& each) { return is_same_fault(finding, each); };
-      if (!finding.diagnostic.is_likely_typo && std::ranges::none_of(lasting, is_it)) continue;
+      const bool is_unknown = finding.subject == Finding::Subject::UnknownField;
+      const bool lasts = std::ranges::any_of(lasting, is_it) && (is_unknown || !is_patched_later);
+      if (!finding.diagnostic.is_likely_typo && !lasts) continue;
+      if (rewritten.contains(to_string(finding.diagnostic.where))) continue;
+      if (finding.subject == Finding::Subject::MissingField && is_applied_in_part(resource, lasting, catalog)) continue;
       finding.diagnostic.resource = resource.id.ref();
       refusals.push_back(std::move(finding.diagnostic));
     }

@@ -20,7 +20,9 @@ struct Deployer {
   std::string directory{};
   /// The directory has no kustomization and is no chart, so every YAML file in it is taken for a manifest.
   bool is_plain = false;
-  bool recurses = false;  ///< In a plain directory, it takes the directories below too.
+  bool recurses = false;                  ///< In a plain directory, it takes the directories below too.
+  bool patches_build = false;             ///< It has patches or Components of its own, which are a later layer.
+  std::vector<std::string> components{};  ///< These are the real paths of those Components that lie in the checkout.
 
   /// Whether it would take a YAML file at this real path for a manifest. The file need not exist.
   [[nodiscard]] bool takes(const std::string& file) const;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "patchset/project/inspect/vocabulary.hpp"
 #include "patchset/project/kustomize/build.hpp"
 
 namespace patchset::inspect {
@@ -49,8 +50,15 @@ struct Inspection {
 /// as much as printing the build, so it pays to ask only where what it shows later gives cause for doubt.
 enum class Results : std::uint8_t { Always, WhereInDoubt };
 
+/// Holds what the rest of the checkout tells of a build.
+struct Surroundings {
+  Vocabulary* vocabulary = nullptr;  ///< Without this, only the build's own resources show how a field is spelt.
+  bool is_patched_later = false;     ///< Flux or Argo CD has patches of its own for the build, which may cure a fault.
+};
+
 /// Builds as `kustomize::build` does, and so reports every fault and throws none.
 [[nodiscard]] Inspection inspect_build(const kustomize::Tree& tree, const kustomize::BuildSettings& settings,
-                                       Results results, kustomize::Store& store, source::Sources& sources);
+                                       Results results, kustomize::Store& store, source::Sources& sources,
+                                       Surroundings surroundings = {});
 
 }  // namespace patchset::inspect
