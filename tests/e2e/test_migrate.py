@@ -111,7 +111,7 @@ def test_names_that_are_taken_are_avoided(ws):
     write_overlay(ws, "o d'd: #1", "components:\n- patches\n")
     ws.write("o d'd: #1/patches/kustomization.yaml", "kind: Component\nnamePrefix: p-\n")
     migrate(ws, "o d'd: #1")
-    assert yaml.safe_load(ws.read("o d'd: #1/kustomization.yaml"))["components"] == ["patches", "patches-2"]
+    assert yaml.safe_load(ws.read("o d'd: #1/kustomization.yaml"))["components"] == ["patches", "patchset"]
 
 
 def test_a_component_is_judged_by_the_builds_that_use_it(ws):

@@ -66,7 +66,7 @@ def test_the_component_runs_after_the_others_and_before_a_later_migration(ws):
     migrate(ws, "prod")
     ws.run("kustomize", "edit", "add", "patch", "--patch", SCALE.format(4), cwd="prod").ok()
     migrate(ws, "prod")
-    assert yaml.safe_load(ws.read("prod/kustomization.yaml"))["components"] == ["../big", "patches", "patches-2"]
+    assert yaml.safe_load(ws.read("prod/kustomization.yaml"))["components"] == ["../big", "patches", "patchset"]
 
 
 def test_an_entry_that_is_right_on_neither_side_stays(ws):

@@ -146,10 +146,16 @@ SECRET_ENTRIES = [
 
 
 def write_long_copies(ws, entry):
-    twice = [{**entry, "patch": entry["patch"] + "\n# Long." * 20}] * 2
+    """The entry is made long enough to be worth a fragment by itself."""
+    patch, labels = entry["patch"], {f"a{each}": "b" for each in range(60)}
+    more = json.dumps({"op": "add", "path": "/metadata/labels", "value": labels}, indent=1).replace("\n", "\n  ")
+    if "target" not in entry:
+        patch = patch.replace("{name: db}", json.dumps({"name": "db", "labels": labels}, indent=1).replace("\n", "\n "))
+    else:
+        patch = f"{patch[:-1]}, {more}]" if patch.startswith("[") else f"{patch}\n- {more}"
     for name in ("prod", "test"):
         ws.write(f"{name}/db.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {a: b}}\n")
-        patches = json.loads(json.dumps([{"path": "scale.yaml"}, *twice]))
+        patches = [{"path": "scale.yaml"}, {**entry, "patch": patch}]
         ws.write(f"{name}/kustomization.yaml",
                  yaml.safe_dump({"resources": ["../base", "db.yaml"], "patches": patches}, width=10))
 

@@ -109,7 +109,17 @@ def test_nothing_is_lifted_from(ws, why):
     for name in "ab" if why == "secret" else "":
         ws.write(f"{name}/scale.yaml", LONG.format(2) + "        password: hunter2\n")
     before = files(ws)
-    assert ws.patchset("migrate", *SHARE, *flags).ok().out == NOTHING and files(ws) == before
+    done = ws.patchset("migrate", *SHARE, *flags).ok()
+    assert done.out == NOTHING and files(ws) == before and ("suggests a copy" in done.err) == (why == "snapshot")
+
+
+def test_the_library_has_the_layout_of_its_users(ws):
+    for name in ("a", "snapshot-controller"):
+        ws.write(f"{name}/kustomization.yaml", "---\nresources:\n  - ../base\npatches:\n  - path: scale.yaml\n")
+        ws.write(f"{name}/scale.yaml", LONG.format(3))
+    share(ws, "a", "snapshot-controller")
+    for file, words in [("library.yaml", "fragments:\n  - path:"), ("fragments/scale.yaml", "patches:\n  - patch:")]:
+        assert ws.read(f"platform/{file}").startswith("---\n") and words in ws.read(f"platform/{file}")
 
 
 def test_small_patches_that_stand_together_become_one_fragment_with_their_heading(ws):

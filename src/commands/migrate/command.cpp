@@ -20,12 +20,6 @@ namespace {
 
 constexpr const char* kNothingToShare = "No fragment would make these kustomizations shorter.\n";
 
-/// Gives the path from the working directory, so that it does not depend on where the checkout lies.
-std::string relative_name(const std::string& path) {
-  const std::filesystem::path here = std::filesystem::current_path();
-  return path == here ? "." : job::path_below(here, path).value_or(kustomize::display_path(path)).string();
-}
-
 std::string what_to_install(const Settings& settings) {
   switch (settings.route) {
     case Route::Plugin: return "install the plugin once:\n  patchset install-plugin\n";
@@ -54,10 +48,10 @@ std::string next_steps(const Migration& migration, const Settings& settings) {
                                  settings.url, settings.ref.empty() ? "" : " at " + settings.ref)) +
            "\n";
   }
-  if (migration.route == Route::Compiled) {
+  if (migration.example.empty()) {
     return text +
            "The PatchSets are compiled, so every build works as before, with no plugin.\n"
-           "After you edit one, or the library, run:\n  patchset compile\n";
+           "After you edit one, or a file that it reads, run:\n  patchset compile\n";
   }
   return text + fmt::format(
                     "Wherever these are built, as in CI and Argo CD, {}Then build with:\n  {}\n"

@@ -136,8 +136,10 @@ class Namer {
   [[nodiscard]] Words names() const {
     Words names = {name_of_files(draft_, effects_)};
     const std::string kinds = few(&Effect::kind);
-    std::string subject = common_start(distinct(effects_, &Effect::name));
-    if (says_nothing(subject) || subject.empty()) subject = application_;
+    // A fragment for certain resources must not sound as if it were for any.
+    std::string resources = common_start(distinct(effects_, &Effect::name));
+    if (says_nothing(resources)) resources.clear();
+    const std::string subject = resources.empty() ? application_ : resources;
     if (!names.front().empty()) names.push_back(name_from("", {subject, names.front()}));
     const std::string topics = few(&Effect::topic);
     if (verb_ == "delete") {
@@ -145,7 +147,7 @@ class Namer {
       names.push_back(subject.empty() ? "" : name_from(verb_, {subject, "resources"}));
     } else if (!verb_.empty() && !topics.empty()) {
       if (const std::string details = few(&Effect::detail); !details.empty())
-        names.push_back(name_from(verb_, {details}));
+        names.push_back(name_from(verb_, {resources, details}));
       names.push_back(name_from(verb_, {subject.empty() ? kinds : subject, topics}));
       names.push_back(name_from(verb_, {subject, kinds, topics}));
     } else if (!subject.empty() || !kinds.empty()) {

@@ -175,8 +175,10 @@ std::string fragment_text(const Draft& draft) {
     RE2::GlobalReplace(&entries, RE2(fmt::format("\"{0}\"|'{0}'|{0}", placeholder_for(i))),
                        fmt::format("{{$param: {}}}", name));
   }
-  return fmt::format("apiVersion: patchset.dev/v1\nkind: Fragment\nmetadata:\n  name: {}\n{}{}patches:\n{}",
-                     scalar_text(draft.name), description_field(draft.description), parameters, entries);
+  const PatchListFile& model = *draft.uses.front().user();
+  return fmt::format("{}apiVersion: patchset.dev/v1\nkind: Fragment\nmetadata:\n  name: {}\n{}{}patches:\n{}",
+                     model.document_start(), scalar_text(draft.name), description_field(draft.description), parameters,
+                     indented(entries, model.lists.early.indent));
 }
 
 }  // namespace patchset::commands::migrate

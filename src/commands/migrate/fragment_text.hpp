@@ -5,6 +5,7 @@
 
 namespace patchset::commands::migrate {
 
+/// The file has the layout of its first user's, so that the linter which passes that one passes it too.
 [[nodiscard]] std::string fragment_text(const Draft& draft);
 
 /// Writes a use, below the comments of its copy that the fragment lacks.

@@ -1,6 +1,7 @@
 #include "migration.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <iterator>
@@ -8,6 +9,7 @@
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/function_spec.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/source/file_tree.hpp"
@@ -48,9 +50,8 @@ bool can_use_library(const kustomize::File& file) {
 
 /// A directory of such a name is refreshed by copying, which would undo a use, and must not follow a library till then.
 bool is_copied_in(const fs::path& below) {
-  return std::ranges::any_of(words_of(below.string()), [](const std::string& word) {
-    return word == "snapshot" || word == "snapshots" || word == "vendor" || word == "vendored";
-  });
+  static const RE2 kName(R"((?i)(?:^|[-_./])(?:snapshots?|vendor|vendored)(?:/|$))", RE2::Latin1);
+  return RE2::PartialMatch(below.string(), kName);
 }
 
 /// Tells whether a kustomization's new uses can go at the end of this PatchSet, which gets no move of its own.
@@ -100,6 +101,17 @@ std::set<std::string> files_written_by(const Move& move) {
   return paths;
 }
 
+/// Gives the patch files that a move has compiled, and that kustomize has read for itself until now.
+std::set<std::string> files_compiled_by(const Move& move) {
+  std::set<std::string> paths;
+  if (move.to_compile.empty() || !move.list_file->is_kustomization()) return paths;
+  for (const EntryList* list : {&move.lists.early, &move.lists.late}) {
+    for (const Entry& entry : list->entries) paths.insert(move.list_file->file_of(entry));
+  }
+  paths.erase("");
+  return paths;
+}
+
 class Migrator {
  public:
   Migrator(const Settings& settings, kustomize::Store& store, source::Sources& sources, Diagnostics& diagnostics)
@@ -115,7 +127,6 @@ class Migrator {
     const auto has_flux = [&](const std::string& top) { return !references_.flux_file_around(top).empty(); };
     if (is_sharing() && !settings.is_route_chosen && std::ranges::any_of(checkouts_.given(), has_flux))
       settings_.route = Route::Compiled;
-    migration_.route = settings_.route;
   }
 
   Migration run() && {
@@ -133,16 +144,24 @@ class Migrator {
 
   void exclude() {
     fleet::Exclusions exclusions(settings_.excludes, settings_.directories);
-    const auto judge = [&](const std::string& directory) {
+    std::vector<std::string> copies;
+    const auto judge = [&](const std::string& directory, bool has_work) {
       const auto is_copy = [&](const std::string& top) {
         return is_copied_in(job::path_below(top, directory).value_or(""));
       };
-      if (exclusions.cover(directory) || (is_sharing() && std::ranges::any_of(checkouts_.given(), is_copy)))
-        context_.excluded.insert(directory);
+      const bool is_named = exclusions.cover(directory);
+      if (!is_named && !(is_sharing() && std::ranges::any_of(checkouts_.given(), is_copy))) return;
+      context_.excluded.insert(directory);
+      if (!is_named && has_work) copies.push_back(directory);
     };
-    for (const auto& [directory, read] : checkouts_.graph().readable()) judge(directory);
-    for (const auto& [directory, fault] : checkouts_.graph().unreadable()) judge(directory);
+    for (const auto& [directory, read] : checkouts_.graph().readable()) judge(directory, has_patches(read->document));
+    for (const auto& [directory, fault] : checkouts_.graph().unreadable()) judge(directory, false);
     exclusions.note_unused("kustomization", diagnostics_);
+    if (copies.empty()) return;
+    diagnostics_.info(Code::NotMigrated, {.file = display_path(copies.front())},
+                      fmt::format("nothing is lifted from here{}, since the path suggests a copy that is refreshed",
+                                  copies.size() > 1 ? " or from " + number_of(copies.size() - 1, "other") : ""),
+                      "to lift from such a directory, give it as an argument in the place of the one above it");
   }
 
   /// Says why a file must not be made, or gives an empty string.
@@ -309,6 +328,7 @@ class Migrator {
         each.leave(error.diagnostic().message, error.diagnostic().hint);
       }
       paths.merge(files_written_by(each.move));
+      paths.merge(files_compiled_by(each.move));
     }
     protected_.look_up(paths);
     for (Candidate& each : candidates) leave_if_protected(each);
@@ -323,6 +343,13 @@ class Migrator {
       const std::string reason =
           each != nullptr ? context_.reason_to_keep(each->file->path, {each->directory->file->path}) : "";
       if (!reason.empty()) return candidate.leave((each == &list_file ? "this file " : "its PatchSet ") + reason, hint);
+    }
+    // Whatever else edits a patch file would not compile it again.
+    for (const std::string& file : files_compiled_by(candidate.move)) {
+      if (const std::string reason = context_.reason_to_keep(file, {list_file.file->path}); !reason.empty()) {
+        return candidate.leave(
+            fmt::format("{} {}, and must not be copied into a compiled file", display_path(file), reason), hint);
+      }
     }
     for (const std::string& path : files_written_by(candidate.move)) {
       if (std::error_code missing; fs::exists(path, missing)) continue;
@@ -359,7 +386,8 @@ class Migrator {
       diagnostics_.warn(why.code, why.where, why.message, why.hint);
     }
     warn_of_uncompared(candidates, prover_, context_, diagnostics_);
-    if (!moves.empty()) choose_example(*moves.front()->list_file->directory);
+    const auto needs_plugin = std::ranges::find_if(moves, [](const Move* each) { return each->to_compile.empty(); });
+    if (needs_plugin != moves.end()) choose_example(*(*needs_plugin)->list_file->directory);
     others.merge(changes_of(moves, references_));
     migration_.edits = edits_of(others, context_.store);
   }

@@ -24,9 +24,9 @@ struct Migration {
   std::vector<Outcome> outcomes{};        ///< These are in name order.
   std::vector<UsedFragment> fragments{};  ///< The best comes first.
   std::string plan{};                     ///< This is the text for `--plan`.
-  Route route = Route::Plugin;
-  std::vector<job::FileEdit> edits{};  ///< Their order is such that every build works after each.
-  std::string example{};               ///< The report shows the build command with this kustomization.
+  std::vector<job::FileEdit> edits{};     ///< Their order is such that every build works after each.
+  /// The report shows the build command with this kustomization. It is empty if all that moves is compiled.
+  std::string example{};
   bool example_needs_helm = false;
   yaml::Arena memory{};
 };

@@ -201,9 +201,8 @@ class Mover {
       return is_on_disk(stem + ".yaml") || is_on_disk(kustomize::compiled_path(stem + ".yaml"));
     };
     const std::string path = first_free(wanted.parent_path() / wanted.stem(), is_taken) + ".yaml";
-    const yaml::Stream& model = list_file_.file->stream;
-    move_.files[path] = with_line_breaks(std::string(model.documents.front().marked ? "---\n" : "").append(text),
-                                         yaml::Lines(model.source->text()).line_break(0));
+    move_.files[path] = with_line_breaks(list_file_.document_start().append(text),
+                                         yaml::Lines(list_file_.file->stream.source->text()).line_break(0));
     return path;
   }
 

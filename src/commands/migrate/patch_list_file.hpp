@@ -67,6 +67,8 @@ struct PatchListFile {
                                         kustomize::Store& store, yaml::Arena& arena);
 
   [[nodiscard]] bool is_kustomization() const { return file == directory->file; }
+  /// Gives the line `---` if the file starts with one, as a new file then does too.
+  [[nodiscard]] std::string document_start() const { return file->stream.documents.front().marked ? "---\n" : ""; }
   /// Tells whether some patches would still move if `patchesJson6902` stayed.
   [[nodiscard]] bool could_keep_json6902() const;
   /// Gives the real path of the file that an entry names. It is empty if that is no file on this machine.

@@ -126,7 +126,8 @@ LibraryFiles Sharing::library_files() const {
   for (const Draft& draft : drafts_) {
     if (draft.known == nullptr) texts[draft.name] = fragment_text(draft);
   }
-  return {library_.link().directory, library_.files(), library_.with(texts)};
+  const PatchListFile* model = drafts_.empty() ? nullptr : drafts_.front().uses.front().user();
+  return {library_.link().directory, library_.files(), library_.with(texts, model)};
 }
 
 void Sharing::explain(Diagnostics& diagnostics) const {

@@ -98,7 +98,7 @@ std::string TargetLibrary::file_of(const std::string& fragment) const {
   return (link_.directory / directory_ / (fragment + ".yaml")).lexically_normal();
 }
 
-Changes TargetLibrary::with(const std::map<std::string, std::string>& fragments) const {
+Changes TargetLibrary::with(const std::map<std::string, std::string>& fragments, const PatchListFile* model) const {
   const fs::path top = link_.directory;
   Changes changes;
   for (const auto& [name, text] : fragments) changes[file_of(name)] = text;
@@ -107,8 +107,9 @@ Changes TargetLibrary::with(const std::map<std::string, std::string>& fragments)
   const std::string entry = "path: " + scalar_text((directory_ / "").string());
   if (index_ == nullptr) {
     changes[top / config::kLibraryFile] =
-        fmt::format("apiVersion: patchset.dev/v1\nkind: Library\nmetadata:\n  name: {}\nfragments:\n- {}\n",
-                    scalar_text(link_.name), entry);
+        fmt::format("{}apiVersion: patchset.dev/v1\nkind: Library\nmetadata:\n  name: {}\nfragments:\n{}",
+                    model != nullptr ? model->document_start() : "", scalar_text(link_.name),
+                    indented("- " + entry + "\n", model != nullptr ? model->lists.early.indent : 0));
     return changes;
   }
   const SourceText& old = *index_->stream.source;

@@ -20,8 +20,9 @@ class TargetLibrary {
   /// Gives the real path of the file that has a fragment, or is to have it.
   [[nodiscard]] std::string file_of(const std::string& fragment) const;
 
-  /// Gives the changes that add these fragments, whose texts go by name.
-  [[nodiscard]] Changes with(const std::map<std::string, std::string>& fragments) const;
+  /// Gives the changes that add these fragments, whose texts go by name. A new Library is laid out like `model`.
+  [[nodiscard]] Changes with(const std::map<std::string, std::string>& fragments,
+                             const PatchListFile* model = nullptr) const;
   /// Gives the number of lines that its Library grows by with the first new fragment.
   [[nodiscard]] std::ptrdiff_t lines_to_start() const;
 

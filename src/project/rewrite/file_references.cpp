@@ -105,7 +105,8 @@ FileReferences::FileReferences(const Checkouts& checkouts, kustomize::Store& sto
     const auto visit = [&](const os::DirectoryEntry& entry) {
       if (std::error_code broken; entry.is_symlink) {
         note(entry.path, fs::canonical(entry.path, broken));
-      } else if (entry.is_regular() && !kProse.contains(entry.path.extension())) {
+      } else if (entry.is_regular() && !kProse.contains(entry.path.extension()) &&
+                 entry.path.filename() != "CODEOWNERS") {
         if (!Diagnostics().attempt([&] { read_file(entry.path, top); })) warn(entry.path, {});
       }
       return true;
