@@ -276,7 +276,7 @@ def test_a_patch_that_would_need_an_option_stays(ws):
 
 @pytest.mark.parametrize(("rules", "lost"), [
     ("* @all\n/a/ @all @Team\n", "@Team does not own"),
-    ("scale.yaml @one @two # both\r\n", "@one and @two do not own"),
+    ("a/ @one @two # both\r\n", "@one and @two do not own"),
     ("[Apps] @team\na/*\n[Rest]\n* @all\n", "@team does not own"),
     ("/a/ @team\n/platform/ @other @TEAM\n", None),
     ("/a/ @team\n*.yaml @all\n", None)])
