@@ -5,6 +5,7 @@ PATCHSET_ALL_DATA=1 takes all of the gitops trees instead of a sample.
 import collections
 import concurrent.futures
 import json
+import os
 import shutil
 
 import pytest
@@ -32,10 +33,11 @@ def migrate_and_eject(ws, *flags):
     """Gives the number of PatchSets, once it is clear that no build has changed at either step."""
     directories = [file.parent for file, fields in read_all(ws.dir, "kustomization.y*ml").items()
                    if fields.get("kind") != "Component"]
-    before = {command: build_all(ws, command, directories) for command in (AS_FLUX, KUBECTL)}
+    some = directories if os.environ.get("PATCHSET_ALL_DATA") else directories[::3]
+    before = {AS_FLUX: build_all(ws, AS_FLUX, directories), KUBECTL: build_all(ws, KUBECTL, some)}
 
     def changed_builds():
-        return [each for command, built in before.items() for each, build in build_all(ws, command, directories).items()
+        return [each for command, built in before.items() for each, build in build_all(ws, command, built).items()
                 if build != built[each]]
 
     done = ws.patchset("migrate", ".", "--offline", *flags, timeout=1800)

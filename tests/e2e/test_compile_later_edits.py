@@ -123,6 +123,18 @@ def test_a_source_that_is_listed_again_beside_its_compiled_file_is_not_applied_t
     assert "already registered" in ws.patchset("-k", "prod").err
 
 
+@pytest.mark.parametrize("entry", [
+    "- at: $containers/*\n  patch: {env: [{name: DB_PASSWORD, value: hunter2}]}\n",
+    "- target: {kind: Deployment}\n"
+    "  patch: {spec: {template: {spec: {containers: [{name: web, env: [{name: DB_PASSWORD, value: hunter2}]}]}}}}\n",
+], ids=["guarded", "plain"])
+def test_the_diff_of_check_shows_no_password(ws, entry):
+    compiled_overlay(ws, entry)
+    edit(ws, "prod/patchset.yaml", "hunter2", "hunter3")
+    shown = out_of_date(ws)
+    assert f"+++ b/{COMPILED}" in shown and "hunter" not in shown
+
+
 def test_check_passes_over_what_was_never_compiled(ws):
     compiled_overlay(ws)
     write_overlay(ws, "staging", "- use: absent\n")

@@ -96,6 +96,7 @@ std::vector<ByteRange> secret_ranges(const SourceText& text) {
   for (const yaml::Document& each : stream.documents) {
     documents.push_back({each.root, each.root});
     add_secret_fields(each.root, secrets);
+    if (krm::is_built_in_plugin(each.root)) add_secret_patch(each.root, secrets);
   }
   std::vector<ByteRange> ranges = secret::Mask(documents).ranges(stream);
   for (const Node& each : secrets) {
