@@ -11,16 +11,27 @@ install(DIRECTORY fn/argocd fn/helm fn/kustomize DESTINATION ${data_dir} PATTERN
 install(FILES fn/catalog.yaml fn/crd.yaml fn/crd-fragment.yaml fn/crd-library.yaml DESTINATION ${data_dir})
 install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md SECURITY.md THIRD_PARTY_NOTICES TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
-install(FILES fn/completion/patchset.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME patchset)
 
-# Under /usr, Debian's zsh reads vendor-completions only. The prefix is known only when installing.
-install(CODE "
-  set(zsh_dir site-functions)
-  if(CMAKE_INSTALL_PREFIX MATCHES \"/usr$\" AND EXISTS /etc/debian_version)
-    set(zsh_dir vendor-completions)
-  endif()
-  file(INSTALL \"${PROJECT_SOURCE_DIR}/fn/completion/_patchset\"
-    DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_dir}\")")
+# The program prints its own completions, so a build for another machine has none.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(completions ${PROJECT_BINARY_DIR}/completions)
+  file(MAKE_DIRECTORY ${completions})
+  add_custom_command(TARGET patchset POST_BUILD VERBATIM
+    COMMAND patchset completion bash > ${completions}/patchset
+    COMMAND patchset completion zsh > ${completions}/_patchset
+    COMMAND patchset completion fish > ${completions}/patchset.fish)
+  install(FILES ${completions}/patchset DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${completions}/patchset.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+
+  # Under /usr, Debian's zsh reads vendor-completions only. The prefix is known only when installing.
+  install(CODE "
+    set(zsh_dir site-functions)
+    if(CMAKE_INSTALL_PREFIX MATCHES \"/usr$\" AND EXISTS /etc/debian_version)
+      set(zsh_dir vendor-completions)
+    endif()
+    file(INSTALL \"${completions}/_patchset\"
+      DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_dir}\")")
+endif()
 
 string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 string(REPLACE x86_64 amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})

@@ -9,33 +9,17 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
+#include "help.hpp"
+#include "patchset/base/os/platform.hpp"
 #include "patchset/base/os/process.hpp"
 #include "patchset/base/text/suggest.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "table.hpp"
 
 namespace patchset::cli {
 namespace {
-
-/// The command line, its help and its hints are made from this table of commands. The unnamed one is first.
-std::vector<Command> all_commands() {
-  return {filter_command(),         diff_command(),    explain_command(), check_command(), compile_command(),
-          install_plugin_command(), migrate_command(), list_command(),    test_command(),  status_command(),
-          impact_command(),         update_command(),  bundle_command(),  argocd_command()};
-}
-
-constexpr const char* kFooter =
-    "Examples:\n"
-    "  patchset check\n"
-    "  patchset -k overlays/prod\n"
-    "  patchset migrate .\n"
-    "  patchset -p patches.yaml < resources.yaml\n"
-    "  patchset diff -c patchset.yaml -f manifests/\n"
-    "  patchset -c patchset.yaml -f manifests/ --in-place\n\n"
-    "Environment: PATCHSET_CACHE, PATCHSET_OFFLINE=1, PATCHSET_FROZEN=1, PATCHSET_OVERRIDE, PATCHSET_ROOT, NO_COLOR\n"
-    "Exit status: 0 done; 1 differences, work left or failed tests; 2 any error";
 
 bool switched_on(const char* name) {
   const std::string value = os::variable(name);
@@ -53,66 +37,17 @@ double parse_timeout(const std::string& text) {
               "give a number of seconds above zero, or a time such as 90s or 2m");
 }
 
-/// These values are checked or converted once the whole command line is read.
-struct UnconvertedFlags {
-  std::string timeout = "60";
-  std::string load_restrictor{};
-  std::string diagnostics{};
-};
-
-void convert_values(const UnconvertedFlags& raw, Arguments& arguments) {
+void convert_values(SharedValues& values) {
+  Arguments& arguments = values.arguments;
   job::Job& job = arguments.job;
   if (!arguments.configs.empty()) job.config = arguments.configs.front();
   if (job.default_namespace.empty()) job.default_namespace = "default";
   job.input.edits_files = arguments.in_place;
-  job.restricted = raw.load_restrictor != "LoadRestrictionsNone";
-  arguments.remote.timeout_seconds = parse_timeout(raw.timeout);
+  job.restricted = values.load_restrictor != "LoadRestrictionsNone";
+  arguments.remote.timeout_seconds = parse_timeout(values.timeout);
 }
 
-CLI::Validator one_of(const std::vector<std::string>& choices) { return CLI::IsMember(choices).description(""); }
-
-void add_source_options(CLI::App& app, Arguments& arguments, UnconvertedFlags& raw) {
-  job::Job& job = arguments.job;
-  app.add_option("-c,--config", arguments.configs, "The PatchSet; wins over a functionConfig")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
-  app.add_flag("--rewritten-config", job.config_is_rewritten, "That file is a caller's copy: name fields, not lines");
-  app.add_option("-p,--patch-file", job.patch_files, "Patches to apply after the PatchSet's, or without one")
-      ->type_name("PATH");
-  app.add_option("--root", job.root, "Where local paths start (default: the config's directory)")->type_name("DIR");
-  app.add_option("--load-restrictor", raw.load_restrictor, "LoadRestrictionsNone lets local paths leave the root")
-      ->type_name("MODE")
-      ->check(one_of({"LoadRestrictionsRootOnly", "LoadRestrictionsNone"}));
-  app.add_option("--override", job.overrides, "Use this ref or directory for a repository; may be repeated")
-      ->type_name("NAME=REF|DIR")
-      ->allow_extra_args(false);
-  app.add_flag("--offline", arguments.remote.offline, "Never connect; use what is in the cache");
-  app.add_flag("--frozen", arguments.remote.frozen, "Refuse remote sources that are not pinned to a commit");
-  app.add_option("--timeout", raw.timeout, "Time limit of a fetch (default: 60)")->type_name("SECONDS");
-  app.add_flag("--strict", job.strict, "Turn warnings into errors");
-  app.add_option("--log-file", arguments.log_file, "Copy all messages to a file")->type_name("FILE");
-  app.add_option("--diagnostics", raw.diagnostics, "Format of messages: text, json or github")
-      ->type_name("FORMAT")
-      ->check(one_of({"text", "json", "github"}));
-}
-
-void add_input_options(CLI::App& app, Arguments& arguments) {
-  job::Job& job = arguments.job;
-  app.add_option("-f,--filename", job.input.paths, "Read these files or directories, not standard input")
-      ->type_name("PATH");
-  app.add_option("-k,--kustomize", arguments.kustomization, "Build this with kustomize, which gets what follows --")
-      ->type_name("DIR");
-  app.add_option("--exclude", job.input.excludes, "Skip these files of -f, or consumers of impact; may be repeated")
-      ->type_name("GLOB")
-      ->allow_extra_args(false);
-  app.add_flag("--allow-empty", job.input.allows_empty, "Accept an input that holds nothing");
-  app.add_flag("-i,--in-place", arguments.in_place, "Write changes back to the files of -f");
-  app.add_option("-n,--namespace", job.default_namespace, "Match what names no namespace as if it were in this one")
-      ->type_name("NS");
-  app.add_flag("-v,--verbose", job.verbose, "Say what was applied to what");
-}
-
-void add_own_flag(CLI::App& app, const Flag& flag) {
+void add_flag(CLI::App& app, const Flag& flag) {
   if (bool* const* on_or_off = std::get_if<bool*>(&flag.target)) {
     app.add_flag(flag.names, **on_or_off, flag.help);
     return;
@@ -122,31 +57,42 @@ void add_own_flag(CLI::App& app, const Flag& flag) {
   option->type_name(flag.value_name);
   if (option->nonpositional()) option->allow_extra_args(std::string_view(flag.value_name).ends_with("..."));
   if (flag.otherwise != nullptr) option->default_str(flag.otherwise)->force_callback();
-  if (!flag.choices.empty()) option->check(one_of(flag.choices));
+  if (!flag.choices.empty() && is_positional(flag)) option->transform(CLI::IsMember(flag.choices, CLI::ignore_case));
+  if (!flag.choices.empty() && !is_positional(flag)) option->check(CLI::IsMember(flag.choices));
   if (flag.hint_if_empty == nullptr) return;
-  option->each([&flag](const std::string& value) {
-    if (value.empty())
-      throw Error(Code::Usage, {}, fmt::format("{} needs a {}", flag.names, lower_case(flag.value_name)),
-                  flag.hint_if_empty);
+  option->each([flag](const std::string& value) {
+    if (!value.empty()) return;
+    throw Error(Code::Usage, {},
+                is_positional(flag) ? fmt::format("the {} cannot be empty", flag.names)
+                                    : fmt::format("{} needs a {}", flag.names, lower_case(flag.value_name)),
+                flag.hint_if_empty);
   });
 }
 
-void add_commands(CLI::App& app, std::span<const Command> named, const Command*& chosen) {
-  app.fallthrough()->allow_extras()->require_subcommand(0, 1);
-  for (const Command& command : named) {
-    CLI::App* own = app.add_subcommand(command.name, command.help);
-    own->footer("The options of `patchset --help` apply too.");
-    own->callback([&chosen, &command] { chosen = &command; });
-    for (const Flag& flag : command.flags) add_own_flag(*own, flag);
-  }
+void add_shared_flags(CLI::App& app, SharedValues& values) {
+  for (const SharedFlag& each : shared_flags(values)) add_flag(app, each.flag);
 }
 
-std::string unknown_word_hint(const CLI::App& app, std::span<const Command> named, const Command& given,
+/// Gives the command that the words have named so far, which is the one without a name until they do.
+const ListedCommand& chosen_command(const CLI::App& app, std::span<const ListedCommand> all) {
+  const auto is_named = [&](const ListedCommand& each) {
+    return !each.command.name.empty() && app.got_subcommand(each.command.name);
+  };
+  const auto found = std::ranges::find_if(all, is_named);
+  return found == all.end() ? all.front() : *found;
+}
+
+std::string help_hint(const Command& command) {
+  return command.name.empty() ? "see patchset --help" : fmt::format("see patchset {} --help", command.name);
+}
+
+std::string unknown_word_hint(const CLI::App& app, std::span<const ListedCommand> named, const Command& given,
                               const std::string& word) {
   const std::string flag = word.substr(0, word.find('='));
   std::vector<std::string> known;
   std::vector<std::string_view> takers;
-  for (const Command& command : named) {
+  for (const ListedCommand& listed : named) {
+    const Command& command = listed.command;
     if (given.name.empty()) known.emplace_back(command.name);
     for (const CLI::Option* option : app.get_subcommand(command.name)->get_options()) {
       if (!option->nonpositional()) continue;
@@ -159,10 +105,9 @@ std::string unknown_word_hint(const CLI::App& app, std::span<const Command> name
   const std::vector<std::string_view> names(known.begin(), known.end());
   const std::string_view meant = nearest(flag, names);
   if (!meant.empty() && meant != word) return "did you mean " + std::string(meant) + "?";
-  if (!word.starts_with('-'))
+  if (!word.starts_with('-') && given.operand == Operand::Manifests)
     return "give manifests with -f or on standard input, and patches with -p or -c; or a kustomization with -k";
-  return app.count("--kustomize") > 0 ? "kustomize's own flags go after `--`; see patchset --help"
-                                      : "see patchset --help";
+  return app.count("--kustomize") > 0 ? "kustomize's own flags go after `--`; see patchset --help" : help_hint(given);
 }
 
 /// Tells whether a word among paths names nothing on disk, and has the form of KIND/NAME or ends the command line.
@@ -188,17 +133,13 @@ void recover_resource(const Command& command, Arguments& arguments, std::string_
 }
 
 /// Helm 4 starts a post-renderer as a plugin, and names it. Helm 3 starts the program itself, and says nothing.
-bool is_post_renderer() {
-  std::string parent;
-  std::ifstream("/proc/" + std::to_string(getppid()) + "/comm") >> parent;
-  return parent == "helm" || os::variable("HELM_PLUGIN_NAME") == "patchset";
-}
+bool is_post_renderer() { return os::parent_program() == "helm" || os::variable("HELM_PLUGIN_NAME") == "patchset"; }
 
-void apply_environment(Arguments& arguments) {
+void apply_environment(const Command& command, Arguments& arguments) {
   arguments.remote.offline = arguments.remote.offline || switched_on("PATCHSET_OFFLINE");
   arguments.remote.frozen = arguments.remote.frozen || switched_on("PATCHSET_FROZEN");
   arguments.is_under_helm = is_post_renderer();
-  if (arguments.job.overrides.empty()) {
+  if (arguments.job.overrides.empty() && fits(Scope::Sources, command)) {
     const std::string overrides = os::variable("PATCHSET_OVERRIDE");
     for (const std::string_view each : krm::split_list(overrides)) arguments.job.overrides.emplace_back(each);
   }
@@ -209,63 +150,62 @@ void apply_environment(Arguments& arguments) {
 }
 
 job::Job job_of_flags(std::span<const std::string> flags) {
-  Arguments arguments;
-  UnconvertedFlags raw;
+  SharedValues values;
   CLI::App app;
-  add_source_options(app, arguments, raw);
-  add_input_options(app, arguments);
+  add_shared_flags(app, values);
   try {
     app.parse(std::vector<std::string>(flags.rbegin(), flags.rend()));
   } catch (const CLI::ParseError& fault) {
     throw Error(Code::Usage, {}, fault.what(), "see patchset --help");
   }
-  convert_values(raw, arguments);
-  return arguments.job;
+  convert_values(values);
+  return values.arguments.job;
 }
 
 /// Takes every word as one of our own, even after `--`.
 CommandLine parse_words(std::span<const char* const> words) {
-  const std::vector<Command> table = all_commands();
-  const std::span<const Command> named = std::span(table).subspan(1);
-  const Command* command = &table.front();
-  Arguments arguments{.job = {.root = os::variable("PATCHSET_ROOT")}, .read_flags = job_of_flags};
-  UnconvertedFlags raw;
-  CLI::App app(command->help, "patchset");
-  app.set_version_flag("--version", "patchset " PATCHSET_VERSION, "Print the version and exit");
-  app.get_formatter()->column_width(32);
-  add_source_options(app, arguments, raw);
-  add_input_options(app, arguments);
-  add_commands(app, named, command);
-  app.footer(kFooter);
+  const std::vector<ListedCommand> all = all_commands();
+  const std::span<const ListedCommand> named = std::span(all).subspan(1);
+  SharedValues values{.arguments = {.job = {.root = os::variable("PATCHSET_ROOT")}, .read_flags = job_of_flags}};
+  Arguments& arguments = values.arguments;
+  CLI::App app("", "patchset");
+  app.set_version_flag("--version", "patchset " PATCHSET_VERSION);
+  add_shared_flags(app, values);
+  app.fallthrough()->allow_extras()->require_subcommand(0, 1);
+  for (const ListedCommand& each : named) {
+    CLI::App* own = app.add_subcommand(each.command.name);
+    for (const Flag& flag : each.command.flags) add_flag(*own, flag);
+  }
 
   try {
     app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::CallForHelp&) {
-    return {.answer = app.help()};
+    return {.answer = help_of(chosen_command(app, all), all)};
   } catch (const CLI::CallForVersion& version) {
     return {.answer = std::string(version.what()) + "\n"};
   } catch (const CLI::ParseError& fault) {
-    throw Error(Code::Usage, {}, fault.what(), "see patchset --help");
+    throw Error(Code::Usage, {}, fault.what(), help_hint(chosen_command(app, all).command));
   }
+  const ListedCommand& chosen = chosen_command(app, all);
+  const Command& command = chosen.command;
   for (const std::string& word : app.remaining(true)) {
     if (word != "--")
-      throw Error(Code::Usage, {}, "unknown argument " + word, unknown_word_hint(app, named, *command, word));
+      throw Error(Code::Usage, {}, "unknown argument " + word, unknown_word_hint(app, named, command, word));
   }
   if (app.count("--kustomize") > 0 && arguments.kustomization.empty())
     throw Error(Code::Usage, {}, "-k needs a directory", "give the one that has the kustomization.yaml");
-  recover_resource(*command, arguments, words.back());
-  convert_values(raw, arguments);
-  apply_environment(arguments);
+  recover_resource(command, arguments, words.back());
+  convert_values(values);
+  apply_environment(command, arguments);
   arguments.root_is_variable = app.count("--root") == 0;
   if (app.count("--namespace") == 0) {
     arguments.job.destination_namespace = os::variable("ARGOCD_APP_NAMESPACE");
     arguments.job.lacks_namespace = arguments.is_under_helm;
   }
   const bool reads_standard_input =
-      command->operand == Operand::Manifests && arguments.job.input.paths.empty() && arguments.kustomization.empty();
-  if (reads_standard_input && !arguments.in_place && isatty(STDIN_FILENO) != 0)
-    return {.usage = app.get_formatter()->make_help(&app, "patchset", CLI::AppFormatMode::Normal)};
-  return {*command, std::move(arguments)};
+      command.operand == Operand::Manifests && arguments.job.input.paths.empty() && arguments.kustomization.empty();
+  if (reads_standard_input && !arguments.in_place && isatty(STDIN_FILENO) != 0) return {.usage = help_of(chosen, all)};
+  return {command, std::move(arguments)};
 }
 
 [[noreturn]] void refuse(const char* message, const char* hint) { throw Error(Code::Usage, {}, message, hint); }
@@ -295,8 +235,7 @@ void check_operand(const Command& command, const Arguments& arguments) {
   if (operand == Operand::Manifests) return;
   if (operand == Operand::PatchSet && job.config.empty())
     refuse("this command needs a PatchSet", "name its file with -c");
-  if ((operand == Operand::Arguments || operand == Operand::Nothing) && !job.config.empty())
-    refuse("-c does not go with this command", "leave it out");
+  if (!fits(Scope::Config, command) && !job.config.empty()) refuse("-c does not go with this command", "leave it out");
   if (job.input.paths.empty() && job.patch_files.empty()) return;
   refuse(operand == Operand::PatchSet ? "this command works on the PatchSet alone" : "this command reads no manifests",
          "leave out -f and -p");
@@ -315,6 +254,10 @@ void check_combination(const Command& command, const Arguments& arguments) {
     refuse("--config is given more than once", "run patchset once for each PatchSet, in a pipe");
   if (!arguments.kustomization.empty()) check_kustomization(command, arguments);
   if (arguments.in_place) check_in_place(command, arguments);
+  if (!arguments.job.input.excludes.empty() && !fits(Scope::Exclusion, command))
+    refuse("--exclude does not go with this command", "leave it out");
+  if (!arguments.job.overrides.empty() && !fits(Scope::Sources, command))
+    refuse("--override does not go with this command", "leave it out");
   if (!arguments.job.input.excludes.empty() && arguments.job.input.is_standard_input() && !command.takes_excludes)
     refuse("--exclude needs files to choose from", "name a directory with -f");
   check_operand(command, arguments);

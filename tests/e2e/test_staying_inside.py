@@ -36,6 +36,6 @@ def test_a_file_of_another_checkout_gets_no_annotation(ws, directory):
 
 
 def test_a_hint_names_the_commands_that_take_a_flag(ws):
-    ws.patchset("diff", "-o", "json").refused("-o goes only with explain")
+    ws.patchset("diff", "-o", "json").refused("-o goes only with check, explain")
     assert "--latest" not in ws.patchset("diff", "--lastest").refused("unknown argument --lastest").err
     ws.patchset("update", "--lastest").refused("did you mean --latest?")

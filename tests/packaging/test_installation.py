@@ -88,7 +88,7 @@ def test_installed_without_the_checkout_it_runs_the_readmes_example(built, way):
         {install} > /dev/null
         cd {prefix}/share
         ls bash-completion/completions/patchset zsh/{zsh}/_patchset doc/patchset/{{LICENSE,THIRD_PARTY_NOTICES}} \\
-          patchset/{{crd,catalog,helm/plugin,argocd/plugin}}.yaml > /dev/null
+          fish/vendor_completions.d/patchset.fish patchset/{{crd,catalog,helm/plugin,argocd/plugin}}.yaml > /dev/null
         test -x patchset/kustomize/plugin/patchset.dev/v1/patchset/PatchSet
         cd doc/patchset
         runuser -u nobody -- sh -c '{EXAMPLE}'

@@ -206,8 +206,9 @@ void run_filter(const Request& request, Response& response) {
 Command filter_command() {
   return {.name = "",
           .help =
-              "Patches Kubernetes manifests as kustomize does, and leaves every other byte alone.\n"
-              "Reads a ResourceList, or any YAML or JSON stream, on standard input.\n",
+              "Patches Kubernetes manifests as kustomize does, and leaves other bytes alone.\n"
+              "Without a command, it prints the patched form of a ResourceList or any YAML or\n"
+              "JSON stream on standard input, of the files of -f, or of the build of -k.\n",
           .run = run_filter};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "patchset/base/text/unicode.hpp"
+#include "patchset/commands/report/wrapping.hpp"
 
 namespace patchset::commands {
 
@@ -41,25 +42,7 @@ std::string in_columns(std::span<const Row> rows, std::string_view indent, const
 
 std::string wrapped(std::string_view lead, std::string_view text) {
   constexpr std::size_t kLineLength = 100;
-  const std::string words = printable(text);
-  const std::size_t margin = count_characters(lead);
-  std::string lines(lead);
-  std::size_t column = margin;
-  for (std::size_t begin = words.find_first_not_of(' '); begin != std::string::npos;) {
-    const std::string_view word = std::string_view(words).substr(begin, words.find(' ', begin) - begin);
-    const std::size_t width = count_characters(word);
-    if (column > margin && column + 1 + width > kLineLength) {
-      lines += "\n" + std::string(margin, ' ');
-      column = margin;
-    } else if (column > margin) {
-      lines += ' ';
-      ++column;
-    }
-    lines += word;
-    column += width;
-    begin = words.find_first_not_of(' ', begin + word.size());
-  }
-  return lines + "\n";
+  return wrapped_within(kLineLength, lead, text);
 }
 
 }  // namespace patchset::commands

@@ -8,50 +8,13 @@
 
 #include "compiler.hpp"
 #include "patchset/base/text/suggest.hpp"
+#include "patchset/core/schema/parameter_keywords.hpp"
 #include "patchset/core/schema/walk.hpp"
 
 namespace patchset::schema {
 namespace {
 
 using yaml::Node;
-
-constexpr auto kParameterKeywords = std::to_array<std::string_view>({"type",
-                                                                     "description",
-                                                                     "default",
-                                                                     "enum",
-                                                                     "pattern",
-                                                                     "minimum",
-                                                                     "maximum",
-                                                                     "items",
-                                                                     "properties",
-                                                                     "required",
-                                                                     "minLength",
-                                                                     "maxLength",
-                                                                     "additionalProperties",
-                                                                     "exclusiveMinimum",
-                                                                     "exclusiveMaximum",
-                                                                     "multipleOf",
-                                                                     "minItems",
-                                                                     "maxItems",
-                                                                     "uniqueItems",
-                                                                     "minProperties",
-                                                                     "maxProperties",
-                                                                     "nullable",
-                                                                     "format",
-                                                                     "allOf",
-                                                                     "anyOf",
-                                                                     "oneOf",
-                                                                     "not",
-                                                                     "title",
-                                                                     "example",
-                                                                     "externalDocs",
-                                                                     "x-kubernetes-int-or-string",
-                                                                     "x-kubernetes-preserve-unknown-fields",
-                                                                     "x-kubernetes-embedded-resource",
-                                                                     "x-kubernetes-list-type",
-                                                                     "x-kubernetes-list-map-keys",
-                                                                     "x-kubernetes-map-type",
-                                                                     "x-kubernetes-validations"});
 
 void check_pattern(const Node& text) {
   const Pattern pattern(text.text());
