@@ -159,3 +159,26 @@ def test_a_name_cannot_lead_its_file_out_of_the_directory(ws):
     ws.write("set.yaml", patch_set(patches=[settings(metadata={"name": "a/../../b"})]))
     ws.patchset(*IN_PLACE).ok()
     assert set(files_of(ws)) == {"web.yaml", "configmap_a-..-..-b.yaml"}
+
+
+@pytest.mark.parametrize("entry, made", [
+    ({"target": {"kind": "Deployment"},
+      "create": {"apiVersion": "apps/v1", "kind": "Deployment", "spec": {"$from": "/spec"},
+                 "metadata": {"name": {"$join": [{"$from": "/metadata/name"}, "-canary"]}}}},
+     "Deployment web-canary"),
+    ({"target": {"name": "web"},
+      "create": SETTINGS["create"] | {"metadata": {"name": "web"}, "data": {"$from": "/spec/selector/matchLabels"}}},
+     "ConfigMap web"),
+])
+def test_a_second_run_makes_nothing_for_what_the_entry_has_made(ws, entry, made):
+    first = pipe(ws, workload(), entry)
+    assert names(first.docs) == ["Deployment web", made]
+    assert pipe(ws, first.out, entry).ok().out == first.out
+
+
+def test_names_too_long_for_a_file_share_a_shorter_one(ws):
+    ws.write("app/web.yaml", workload())
+    ws.write("set.yaml", patch_set(patches=[settings(metadata={"name": "a" * 252 + last}) for last in "bc"]))
+    for _ in range(2):
+        ws.patchset(*IN_PLACE).ok()
+        assert sorted(len(documents(text.decode())) for text in files_of(ws).values()) == [1, 2]

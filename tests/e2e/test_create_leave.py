@@ -1,5 +1,6 @@
 """A library creates only what its consumer allows, by whatever sequence of entries."""
 import fnmatch
+import json
 import random
 import re
 
@@ -58,6 +59,35 @@ def test_a_library_gains_no_leave_by_using_a_local_fragment(ws):
     assert len(run(ws, config.replace("use: extras", "use: local")).docs) == 2
 
 
+@pytest.mark.parametrize("is_bundled", [False, True])
+@pytest.mark.parametrize("is_fragment", [False, True])
+@pytest.mark.parametrize("change", [
+    {"patch": [{"op": "replace", "path": "/kind", "value": "StatefulSet"}]},
+    {"patch": [{"op": "replace", "path": "/apiVersion", "value": "example.com/v1"}]},
+    {"patch": {"kind": "StatefulSet", "metadata": {"name": "web"}}, "options": {"allowKindChange": True}},
+])
+def test_turning_the_consumers_resource_into_another_kind_needs_leave(ws, change, is_fragment, is_bundled):
+    entry = {"target": {"kind": "Deployment"}, **change}
+    write_library(ws, entry if is_fragment else RAISE_LEVEL)
+    ws.write("lib/turn.yaml", json.dumps(entry.pop("patch")))
+    use = USE if is_fragment else entry | {"repository": "lib", "path": "turn.yaml"}
+
+    def turned(**leave):
+        ws.write("set.yaml", consumer_of_library(use, **leave))
+        return run(ws, ws.patchset("bundle", "-c", "set.yaml").ok().out if is_bundled else ws.read("set.yaml"))
+
+    error = turned().refused("turns it into", "the repository lib may not create").err
+    made, = turned(allowCreate=documents(re.search(r"allowCreate: (.*)`", error)[1])[0]).docs
+    assert (made["apiVersion"], made["kind"]) != ("apps/v1", "Deployment")
+
+
+def test_a_new_name_or_version_of_the_consumers_resource_needs_none(ws):
+    write_library(ws, {"target": {"kind": "Deployment"}, "patch": [
+        {"op": "replace", "path": "/apiVersion", "value": "apps/v2"},
+        {"op": "replace", "path": "/metadata/name", "value": "api"}]})
+    assert names(run(ws, consumer_of_library(USE)).docs) == ["Deployment shop/api"]
+
+
 class Sequence:
     """Entries that make something harmless, and then try each way of turning it into something else."""
 
@@ -92,7 +122,8 @@ class Sequence:
 
     def merge(self):
         options = {"allowNameChange": True, "allowKindChange": True}
-        return {"target": {"name": "lib-a"}, "patch": self.any_resource(), "options": options}
+        target = self.random.choice([{"name": "lib-a"}, {"kind": "Deployment"}])
+        return {"target": target, "patch": self.any_resource(), "options": options}
 
     def nest(self):
         return {"target": {"name": "lib-a"}, "patch": [{"op": "add", "path": "/items", "value": [self.any_resource()]}]}
@@ -130,6 +161,7 @@ def test_no_sequence_of_entries_gets_past_it(ws, way):
             assert re.search("may not create|denied|out of its bounds|list of resources|already", result.refused().err)
             refused += 1
             continue
-        assert [each for each in result.docs[1:] if not sequence.permits(each)] == [], (seed, sequence.entries)
+        new = [each for each in result.docs if each["kind"] != "Deployment"]
+        assert all(map(sequence.permits, new)), (seed, sequence.entries)
         passed += 1
     assert passed >= 5 and refused >= 5

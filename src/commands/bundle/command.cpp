@@ -1,13 +1,17 @@
 // Prints a PatchSet with all its files inside it.
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <set>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include "patchset/commands/common/command.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/render.hpp"
 #include "patchset/engine/plan/fetcher.hpp"
-#include "patchset/engine/plan/misfit.hpp"
+#include "patchset/engine/plan/plan.hpp"
 #include "patchset/project/library/load.hpp"
 
 namespace patchset::commands {
@@ -20,13 +24,41 @@ constexpr Node kNewList{.kind = yaml::Kind::List, .style = yaml::Style::Block};
 /// The files that were named by URL come from a repository of this name, which has no leave to create.
 constexpr std::string_view kUrlStub = "(named by URL)";
 
+bool may_reach_kind(const patch::Operation& operation) {
+  const std::vector<path::Token>& tokens = operation.path.tokens;
+  return tokens.empty() || tokens.front().text() == "kind" || tokens.front().text() == "apiVersion";
+}
+
+/// Whether it creates a resource, or might turn one into another kind.
+bool may_bring_resource(const engine::Patch& each) {
+  const auto* operations = std::get_if<patch::Operations>(&each.body.form);
+  return each.creates || each.options.allow_kind_change.value_or(false) ||
+         (operations != nullptr && std::ranges::any_of(*operations, may_reach_kind));
+}
+
+bool may_bring_resources(const engine::Plan& plan) {
+  for (const auto& [name, fragment] : plan.fragments.all()) {
+    for (const engine::Fragment::Part& part : fragment.parts) {
+      if (const auto* each = std::get_if<engine::Patch>(&part); each != nullptr && may_bring_resource(*each))
+        return true;
+    }
+  }
+  return std::ranges::any_of(plan.entries, [](const engine::PlannedEntry& planned) {
+    return std::ranges::any_of(planned.patches, may_bring_resource);
+  });
+}
+
 /// Whether the bundle must still tell which of its files came from elsewhere, since those need leave to create.
-bool may_need_leave(const config::PatchSet& patch_set, const engine::LoadSettings& settings, source::Sources& sources) {
+bool may_need_leave(config::PatchSet patch_set, const engine::LoadSettings& settings, source::Sources& sources) {
   if (std::ranges::none_of(patch_set.all_entries(), &config::Entry::is_foreign)) return false;
   const auto has_leave = [](const config::Repository& each) { return !each.may_create.allow.empty(); };
-  return std::ranges::any_of(patch_set.repositories, has_leave) ||
-         std::ranges::any_of(patch_set.fragments, library::needs_input) ||
-         engine::creates_anything(library::load_fragments_of(patch_set, settings, sources)->fragments);
+  if (std::ranges::any_of(patch_set.repositories, has_leave) ||
+      std::ranges::any_of(patch_set.fragments, library::needs_input))
+    return true;
+  patch_set.schemas.clear();
+  std::erase_if(patch_set.patches, [](const config::Entry& each) { return !each.is_foreign(); });
+  return may_bring_resources(
+      *engine::load_plan(std::move(patch_set), std::make_shared<krm::Input>(), settings, sources));
 }
 
 class Bundler {
@@ -93,7 +125,7 @@ class Bundler {
   }
 
   /// Moves the repository's bounds to the entry. Two `allow` lists must both permit, which no single list can say,
-  /// so then the repository stays, with nothing but its lists. It also stays where fragments create.
+  /// so then the repository stays, with nothing but its lists. It also stays where patches need leave.
   Node with_bounds(Node node, const config::Entry& entry) {
     if (!entry.repository && entry.is_foreign() && keeps_origins_) {
       has_url_stub_ = true;

@@ -69,7 +69,9 @@ std::string file_name_for(const Identity& identity) {
   std::string name = lower_case(shown.kind) + "_" + shown.name;
   const auto is_unsafe = [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != '.'; };
   std::ranges::replace_if(name, is_unsafe, '-');
-  return name + ".yaml";
+  // A resource's name may be longer than a file's. Those that then get the same name share the file.
+  constexpr std::size_t kLongestStem = 200;
+  return name.substr(0, kLongestStem) + ".yaml";
 }
 
 yaml::Node in_file(const yaml::Node& root, std::string_view path, std::size_t index, yaml::Arena& arena) {

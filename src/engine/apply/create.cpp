@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -73,6 +74,21 @@ class Creator {
     if (const std::optional<std::size_t> holder = find_existing(made)) return meet(*holder, made);
     check_limit();
     return workspace_.add(std::move(made), target_, patch_, label_);
+  }
+
+  /// Gives the position of the resource that has the identity which `run` would give. It reports nothing.
+  [[nodiscard]] std::optional<std::size_t> find_holder() {
+    const Node source = target_ ? workspace_.keep_visible(*target_) : Node();
+    std::optional<std::size_t> holder;
+    Diagnostics left_to_run;
+    left_to_run.attempt([&] {
+      const patch::Patched result =
+          patch::create(source, patch_.body, patch_.options, {.catalog = workspace_.scopes.catalog, .arena = arena_});
+      if (was_skipped(result)) return;
+      check_is_one_resource(result.root, patch_);
+      holder = find_existing(as_resource(result.root));
+    });
+    return holder;
   }
 
   /// Says of a message which resource it is about, and how the patch came to apply.
@@ -197,6 +213,22 @@ class Creator {
   std::string_view label_;
 };
 
+/// Gives the targets that the entry itself asks for on behalf of another. Were they served too, each run would add a
+/// copy of the copy that the last one made.
+std::set<std::size_t> find_own_results(Workspace& workspace, std::span<const std::size_t> targets, const Patch& patch) {
+  const Node kind = patch.document["kind"];
+  const auto could_be_one = [&](std::size_t target) {
+    return !kind.is_string() || workspace.resources[target].id.kind == kind.text();
+  };
+  std::set<std::size_t> results;
+  if (targets.size() < 2 || std::ranges::none_of(targets, could_be_one)) return results;
+  for (const std::size_t target : targets) {
+    const std::optional<std::size_t> holder = Creator(workspace, target, patch, {}).find_holder();
+    if (holder && *holder != target) results.insert(*holder);
+  }
+  return results;
+}
+
 }  // namespace
 
 std::vector<std::size_t> create_resources(Workspace& workspace, std::span<const std::size_t> targets,
@@ -212,7 +244,10 @@ std::vector<std::size_t> create_resources(Workspace& workspace, std::span<const 
     }
   };
   if (targets.empty() && patch.creates_once()) create_for(std::nullopt);
-  std::ranges::for_each(targets, create_for);
+  const std::set<std::size_t> own_results = find_own_results(workspace, targets, patch);
+  for (const std::size_t target : targets) {
+    if (!own_results.contains(target)) create_for(target);
+  }
   std::ranges::sort(seen);
   seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
   return seen;

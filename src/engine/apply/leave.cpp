@@ -68,7 +68,8 @@ Error field_not_allowed(const Node& where, const yaml::Trail& field, const krm::
                       to_string(repository.written["allowCreate"].where()))};
 }
 
-/// The rule needs no memory of who made the resource, so it holds as well when a later run or layer finds it.
+/// A resource of another group or kind is a new one, whatever it was made of. A new name needs leave only if a
+/// repository could have made the resource. That rule needs no memory, so it holds as well in a later run or layer.
 void check_rename_is_allowed(const Workspace& workspace, const krm::Resource& resource, const Edit& edit,
                              const config::Repository* patcher) {
   const krm::Resource renamed = krm::Resource::of(edit.after, workspace.scopes);
@@ -76,13 +77,15 @@ void check_rename_is_allowed(const Workspace& workspace, const krm::Resource& re
     return repository.may_create.permits(renamed) && !forbidden_field(repository.may_create, renamed, workspace.arena);
   };
   if (patcher != nullptr && could_create_it(*patcher)) return;
-  for (const config::Repository& repository : workspace.plan.patch_set.repositories) {
-    if (!repository.may_create.permits(resource) || could_create_it(repository)) continue;
-    throw Error(Code::OutOfBounds, edit.origin.where(),
-                fmt::format("the patch turns it into {}, which {} may not create", full_name(renamed.id),
-                            name_of_source(patcher)),
-                hint_to_allow(patcher, renamed.id));
-  }
+  const auto would_outgrow = [&](const config::Repository& repository) {
+    return repository.may_create.permits(resource) && !could_create_it(repository);
+  };
+  const bool keeps_kind = renamed.id.kind == resource.id.kind && renamed.id.group() == resource.id.group();
+  if (keeps_kind && std::ranges::none_of(workspace.plan.patch_set.repositories, would_outgrow)) return;
+  throw Error(Code::OutOfBounds, edit.origin.where(),
+              fmt::format("the patch turns it into {}, which {} may not create", full_name(renamed.id),
+                          name_of_source(patcher)),
+              hint_to_allow(patcher, renamed.id));
 }
 
 }  // namespace
