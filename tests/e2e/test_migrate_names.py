@@ -44,6 +44,13 @@ def test_namesakes_are_told_apart_by_their_stage_or_else_only_the_most_used_is_m
     assert {name: len(each["users"]) for name, each in plan.items()} == {"set-web-store": 4}
 
 
+def test_a_second_run_does_not_make_the_namesake_that_the_first_left(ws):
+    usual, rare = (None, {"store": BULK}), (None, {"store": {**BULK, "more": 1}})
+    assert list(propose(ws, {"a": usual, "b": usual, "c": usual, "d": rare, "e": rare})) == ["set-web-store"]
+    assert "3 moved" in ws.patchset("migrate", *SHARE).ok().out
+    assert propose(ws, {}) == {}
+
+
 def variables(**values):
     return {"env": [{"name": name, "value": value} for name, value in values.items()]}
 

@@ -133,7 +133,7 @@ class Namer {
   }
 
   /// Gives the names that would do, the best first.
-  [[nodiscard]] Words names() const {
+  [[nodiscard]] Words names(const std::set<std::string>& existing) const {
     Words names = {name_of_files(draft_, effects_)};
     const std::string kinds = few(&Effect::kind);
     // A fragment for certain resources must not sound as if it were for any.
@@ -141,6 +141,7 @@ class Namer {
     if (says_nothing(resources)) resources.clear();
     const std::string subject = resources.empty() ? application_ : resources;
     if (!names.front().empty()) names.push_back(name_from("", {subject, names.front()}));
+    const std::ptrdiff_t from_files = std::ssize(names);
     const std::string topics = few(&Effect::topic);
     if (verb_ == "delete") {
       names.push_back(kinds.empty() ? "" : name_from(verb_, {subject, kinds}));
@@ -154,6 +155,9 @@ class Namer {
       names.push_back(name_from("configure", {subject.empty() ? kinds : subject}));
       names.push_back(name_from("configure", {subject, kinds}));
     }
+    // If a fragment is already called after the same deed, other words for that deed would not tell the two apart.
+    const auto exists = [&](const std::string& name) { return existing.contains(name); };
+    if (std::any_of(names.begin() + from_files, names.end(), exists)) names.resize(from_files);
     std::erase_if(names, [](const std::string& name) { return name.empty() || name.size() > kLongestName; });
     return names;
   }
@@ -205,15 +209,17 @@ void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span
     if (draft.known == nullptr) by_use.push_back(&draft);
   }
   std::ranges::stable_sort(by_use, std::greater(), [](const Draft* each) { return each->uses.size(); });
+  const std::set<std::string> existing = taken;
   std::list<Namer> namers;
   std::map<std::string, std::vector<const Namer*>> wanted_by;
   for (const Draft* draft : by_use) {
-    for (const std::string& name : namers.emplace_back(*draft, tops).names()) wanted_by[name].push_back(&namers.back());
+    for (const std::string& name : namers.emplace_back(*draft, tops).names(existing))
+      wanted_by[name].push_back(&namers.back());
   }
   // A name that fits several drafts says too little, so only the most used gets it, and only if it has no other.
   auto namer = namers.begin();
   for (Draft* draft : by_use) {
-    const Words plain = namer->names();
+    const Words plain = namer->names(existing);
     Words names;
     std::ranges::copy_if(plain, std::back_inserter(names), [&](const std::string& name) {
       return std::ranges::all_of(wanted_by[name], [&](const Namer* each) { return each == &*namer; });
