@@ -6,7 +6,7 @@ import pytest
 
 SCRIPT = pathlib.Path(__file__).resolve().parents[2] / "scripts/check-layers"
 PROJECT = {
-    "docs/architecture.md": "**`base/low`** is low.\n\n**`high`** is high, and uses `re2`.\n",
+    "docs/internals/architecture.md": "**`base/low`** is low.\n\n**`high`** is high, and uses `re2`.\n",
     "include/patchset/base/low/a.hpp": "#include <fmt/core.h>\n",
     "src/high/b.cpp": '#include "b.hpp"\n#include "patchset/base/low/a.hpp"\n',
 }
@@ -29,7 +29,7 @@ def test_a_folder_may_include_itself_and_those_above(tmp_path):
     ("src/base/low/a.cpp", '#include "../../high/b.hpp"\n', "src/base/low/a.cpp:1: ../../high/b.hpp is private"),
     ("include/patchset/base/low/a.hpp", "#include <patchset/high/b.hpp>\n", "low/a.hpp:1: base/low includes high"),
     ("src/re2/c.cpp", "", "src/re2/c.cpp: its folder has no paragraph"),
-    ("docs/architecture.md", "# Architecture\n", "has no paragraph"),
+    ("docs/internals/architecture.md", "# Architecture\n", "has no paragraph"),
     ("include/patchset/high/c.hpp", "", "belongs in src/high"),
 ])
 def test_a_fault_is_named(tmp_path, name, text, fault):
