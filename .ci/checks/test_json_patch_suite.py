@@ -10,7 +10,7 @@ HEAD = {"apiVersion": "example.com/v1", "kind": "Sample", "metadata": {"name": "
 SUITE = {f"{name}-{number}": test for name in ("tests", "spec_tests") for number, test in
          enumerate(json.loads((PROJECT.parent / f"shared/data/json-patch-tests/{name}.json").read_text()))}
 
-# The tests that want an error where docs/merging.md is lenient, with the result that it gives instead.
+# The tests that want an error where docs/reference/merging.md is lenient, with the result that it gives instead.
 LENIENT = {
     "tests-19": ("an add at -1 appends", {"bar": [1, 2, "5"]}),
     "tests-87": ("an index may have leading zeros: 00", ["foo", "bar"]),

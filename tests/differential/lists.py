@@ -1,4 +1,4 @@
-"""Which lists merge, and by what: the table of docs/merging.md, kept apart from the program's generated one."""
+"""Which lists merge, and by what: a table that is kept apart from the program's generated one."""
 import dataclasses
 from typing import Any
 

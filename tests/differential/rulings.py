@@ -1,4 +1,4 @@
-"""Attributes each difference from kustomize to a numbered ruling of docs/differences.md.
+"""Attributes each difference from kustomize to a numbered ruling of docs/reference/differences.md.
 
 The resource, the patch and both results are walked together. A ruling excuses only the value or the list elements
 that it is about, and only if the inputs hold its situation there; all the rest must still agree.

@@ -14,7 +14,8 @@ MISSPELT = SCALE.replace("web", "wbe")
 
 def test_the_manual_lists_exactly_the_programs_codes():
     named = re.findall(r'case Code::\w+: return "([a-z-]+)"', (PROJECT / "src/base/diag/diagnostic.cpp").read_text())
-    listed = re.findall(r"^\| `([a-z-]+)` \|", (PROJECT / "docs/messages.md").read_text().split("## Codes")[1], re.M)
+    table = (PROJECT / "docs/reference/messages.md").read_text().split("## Codes")[1]
+    listed = re.findall(r"^\| `([a-z-]+)` \|", table, re.M)
     assert named and listed == named
 
 

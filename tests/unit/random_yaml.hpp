@@ -47,7 +47,7 @@ class RandomEditor {
 
 std::vector<std::string_view> split_lines(std::string_view text);
 
-/// Whether the stream has one of the forms that docs/fidelity.md lists as ones whose editing may be refused.
+/// Whether the stream has one of the forms that docs/internals/rendering.md says may be refused.
 bool is_exotic(const Stream& stream);
 
 /// Renders `roots` into `output`, and says what is wrong with that text as data; empty when nothing is.

@@ -1,4 +1,4 @@
-// Tells where kustomize's merge gives what ours does. docs/differences.md lists where it does not.
+// Tells where kustomize's merge gives what ours does. docs/reference/differences.md lists where it does not.
 #pragma once
 
 #include "patchset/core/schema/catalog.hpp"

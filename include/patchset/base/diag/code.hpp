@@ -6,7 +6,7 @@
 
 namespace patchset {
 
-/// Scripts may rely on a code's name, so a name never changes, while messages may. docs/messages.md explains each.
+/// Scripts may rely on a code's name, so a name never changes. docs/reference/messages.md explains each.
 enum class Code : std::uint8_t {
   Usage,
   CannotRead,

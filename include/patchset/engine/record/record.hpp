@@ -1,4 +1,4 @@
-// Reads and writes the annotation `patchset.dev/applied` (see docs/record.md), and keeps a Secret's values out of it.
+// Reads and writes `patchset.dev/applied` (see docs/internals/formats.md), and keeps a Secret's values out of it.
 #pragma once
 
 #include <map>
