@@ -143,7 +143,7 @@ void check_library_flags(const MigrateFlags& flags) {
 
 Settings migration_settings(const Arguments& arguments, const MigrateFlags& flags) {
   check_library_flags(flags);
-  return {.directories = flags.directories.empty() ? std::vector<std::string>{"."} : flags.directories,
+  return {.directories = flags.directories,
           .route = flags.via == "exec"        ? Route::Exec
                    : flags.via == "container" ? Route::Container
                    : flags.via == "compiled"  ? Route::Compiled

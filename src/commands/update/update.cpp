@@ -75,7 +75,7 @@ void check_is_one_repository(const std::vector<Revision>& chosen) {
   if (names.size() < 2 || ids.size() < 2) return;
   throw Error(Code::Usage, {},
               fmt::format("--to could be meant for any of the repositories {}", fmt::join(names, ", ")),
-              fmt::format("name those that it is for, as in `--to REF {}`", *names.begin()));
+              fmt::format("name those that it is for, as in `--to REF --repository {}`", *names.begin()));
 }
 
 RepositoryChoice::RepositoryChoice(const fleet::Checkouts& checkouts, const UpdateRequest& request)
@@ -140,7 +140,7 @@ class Mover {
       if (!choice.includes(written, consumer_)) {
         if (request_.repositories.empty()) {
           update_.diagnostics.info(Code::NoEffect, where, "this git URL is of another repository, and is not moved",
-                                   "to move it, give its URL after `--to REF`");
+                                   "to move it, give `--to REF`, and its URL to --repository");
         }
       } else if (consumer_.file == nullptr || (request_.to.empty() && !request_.latest)) {
         update_.diagnostics.info(Code::NoEffect, where, "a git URL in `path` has no pin, and stays as it is",
