@@ -331,7 +331,7 @@ def test_an_edit_that_trips_a_compiled_files_guard_breaks_until_it_is_compiled_a
 
 
 def test_an_edit_by_hand_to_a_compiled_file_is_shown(compiled):
-    patch = "[{op: add, path: /data/hidden, value: here}]"
+    patch = "- {op: add, path: /data/hidden, value: here}"
     added = {"apiVersion": "builtin", "kind": "PatchTransformer", "metadata": {"name": "by-hand"}}
     added |= {"target": {"kind": "ConfigMap"}, "patch": patch}
     compiled.write(

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/xattr.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -13,10 +13,12 @@
 #include <mach-o/dyld.h>
 #else
 #include <linux/filter.h>
+#include <linux/limits.h>
 #include <linux/seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #endif
 
 #include <algorithm>
@@ -42,10 +44,6 @@ namespace {
 
 int open_pipe(int* ends) { return pipe(ends); }
 int accept_caller(int listener) { return accept(listener, nullptr, nullptr); }
-ssize_t list_attributes(const char* path, char* names, std::size_t size) { return listxattr(path, names, size, 0); }
-ssize_t get_attribute(const char* path, const char* name, char* value, std::size_t size) {
-  return getxattr(path, name, value, size, 0, 0);
-}
 constexpr rlim_t kMostOpenFiles = OPEN_MAX;
 
 }  // namespace
@@ -58,6 +56,11 @@ Descriptor nameless_file() {
   Descriptor file(mkstemp(path.data()));
   if (file) unlink(path.c_str());
   return file;
+}
+
+bool copy_attributes(const std::string& original, const std::string& copy, unsigned mode) {
+  return copyfile(original.c_str(), copy.c_str(), nullptr, COPYFILE_ACL | COPYFILE_XATTR) == 0 &&
+         chmod(copy.c_str(), static_cast<mode_t>(mode)) == 0;
 }
 
 std::string this_program() {
@@ -82,17 +85,32 @@ namespace {
 
 int open_pipe(int* ends) { return pipe2(ends, O_CLOEXEC); }
 int accept_caller(int listener) { return accept4(listener, nullptr, nullptr, SOCK_CLOEXEC); }
-ssize_t list_attributes(const char* path, char* names, std::size_t size) { return listxattr(path, names, size); }
-ssize_t get_attribute(const char* path, const char* name, char* value, std::size_t size) {
-  return getxattr(path, name, value, size);
-}
 constexpr rlim_t kMostOpenFiles = RLIM_INFINITY;
+
+/// Gives a file's extended attributes, which include access control lists and security labels.
+std::map<std::string, std::string> extended_attributes(const std::string& path) {
+  std::map<std::string, std::string> attributes;
+  std::string names(XATTR_LIST_MAX, '\0');
+  names.resize(std::max<ssize_t>(0, listxattr(path.c_str(), names.data(), names.size())));
+  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
+    std::string& value = attributes[&names[at]];
+    value.resize(XATTR_SIZE_MAX);
+    value.resize(std::max<ssize_t>(0, getxattr(path.c_str(), &names[at], value.data(), value.size())));
+  }
+  return attributes;
+}
 
 }  // namespace
 
 Descriptor local_socket() { return Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)); }
 
 Descriptor nameless_file() { return Descriptor(memfd_create("input", MFD_CLOEXEC)); }
+
+bool copy_attributes(const std::string& original, const std::string& copy, unsigned mode) {
+  const auto attributes = extended_attributes(original);
+  for (const auto& [name, value] : attributes) setxattr(copy.c_str(), name.c_str(), value.data(), value.size(), 0);
+  return chmod(copy.c_str(), mode) == 0 && extended_attributes(copy) == attributes;
+}
 
 std::string this_program() { return std::filesystem::canonical("/proc/self/exe"); }
 
@@ -117,40 +135,6 @@ void deny_internet_sockets() {
 }
 
 #endif
-
-namespace {
-
-std::map<std::string, std::string> extended_attributes(const std::string& path) {
-  // Both calls say how much room they need when they are given none.
-  const auto fetch = [](const auto& call) {
-    std::string bytes(std::max<ssize_t>(0, call(nullptr, 0)), '\0');
-    if (!bytes.empty()) bytes.resize(std::max<ssize_t>(0, call(bytes.data(), bytes.size())));
-    return bytes;
-  };
-  const std::string names =
-      fetch([&](char* into, std::size_t size) { return list_attributes(path.c_str(), into, size); });
-  std::map<std::string, std::string> attributes;
-  for (std::size_t at = 0; at < names.size(); at = names.find('\0', at) + 1) {
-    attributes[&names[at]] =
-        fetch([&](char* into, std::size_t size) { return get_attribute(path.c_str(), &names[at], into, size); });
-  }
-  return attributes;
-}
-
-}  // namespace
-
-void copy_attributes(const std::string& original, const std::string& copy) {
-#ifdef __APPLE__
-  copyfile(original.c_str(), copy.c_str(), nullptr, COPYFILE_ACL | COPYFILE_XATTR);
-#else
-  for (const auto& [name, value] : extended_attributes(original))
-    setxattr(copy.c_str(), name.c_str(), value.data(), value.size(), 0);
-#endif
-}
-
-bool have_same_attributes(const std::string& one, const std::string& other) {
-  return extended_attributes(one) == extended_attributes(other);
-}
 
 PipeEnds::PipeEnds() {
   std::array<int, 2> ends{};

@@ -35,8 +35,7 @@ bool make_alike(const std::string& copy, const std::string& original) {
   struct stat status {};
   if (stat(original.c_str(), &status) != 0 || status.st_nlink > 1) return false;
   if (chown(copy.c_str(), status.st_uid, status.st_gid) != 0) return false;
-  os::copy_attributes(original, copy);
-  return chmod(copy.c_str(), status.st_mode & ALLPERMS) == 0 && os::have_same_attributes(copy, original);
+  return os::copy_attributes(original, copy, status.st_mode & ALLPERMS);
 }
 
 mode_t current_umask() {

@@ -24,11 +24,9 @@ struct PipeEnds {
 /// Waits for the next caller of a listening socket. Gives a closed descriptor once the writing end of `stop` is closed.
 [[nodiscard]] Descriptor next_caller(const Descriptor& listener, const Descriptor& stop);
 
-/// Gives `copy` the extended attributes and the access control list of `original`, as far as it can.
-void copy_attributes(const std::string& original, const std::string& copy);
-/// Whether two files have the same extended attributes. On Linux, these include access control lists and security
-/// labels.
-[[nodiscard]] bool have_same_attributes(const std::string& one, const std::string& other);
+/// Gives `copy` this mode, and the extended attributes and access control list of `original`. Says whether all of
+/// that worked.
+[[nodiscard]] bool copy_attributes(const std::string& original, const std::string& copy, unsigned mode);
 
 /// Raises the limit on open files as far as the system lets it.
 void allow_many_open_files();
