@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <vector>
@@ -99,6 +100,8 @@ void run_compile(const Request& request, Response& response, const CompileFlags&
     throw Error(Code::Usage, {}, "compile writes what the pins give, so it takes no override",
                 "try another version with `patchset -k`, or move to it with `patchset update --to`");
   }
+  // No core is idle, so Go's garbage collector would take time from the builds.
+  setenv("GOGC", "400", 0);
   const auto store = std::make_shared<kustomize::Store>();
   response.memory = store;
   const std::vector<std::string>& directories = flags.directories;
