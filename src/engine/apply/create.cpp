@@ -42,7 +42,7 @@ void check_is_one_resource(const Node& root, const Patch& patch) {
   if (const Node map = metadata["annotations"]; map.is_set() && !map.is_map())
     refuse(map, fmt::format("metadata.annotations must be a map, not {}", describe(map.kind)),
            "write it as key: value");
-  check_stays_one_resource({.after = root, .origin = patch.document});
+  check_stays_one_resource({.before = {}, .after = root, .patches = {}, .label = {}, .origin = patch.document});
   const krm::Identity id = krm::Identity::of(root);
   if (id.group() == krm::kOwnGroup || krm::is_patch_set(root) || krm::is_kptfile(id) ||
       krm::is_kustomization(root, "") || krm::is_built_in_plugin(root) || krm::declares_function(root)) {
