@@ -28,7 +28,7 @@ def block(page, words, language="sh"):
 
 def token_recipe(address):
     """The manual's commands that give git a token, for the server at `address`."""
-    return block("sharing.md", "GIT_CONFIG_COUNT").replace("https://git.example.com", address)
+    return block("reference/git.md", "GIT_CONFIG_COUNT").replace("https://git.example.com", address)
 
 
 def follow(ws, page, words, env=None):

@@ -74,7 +74,7 @@ def containers(result):
 
 def test_the_manuals_command(ws):
     copy_examples(ws)
-    assert_patched(follow(ws, "callers/argocd.md", "patchset argocd").ok().out)
+    assert_patched(follow(ws, "how-to/argocd.md", "patchset argocd").ok().out)
 
 
 @pytest.mark.parametrize("source_type", TYPES)

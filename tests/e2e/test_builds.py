@@ -95,8 +95,8 @@ def test_each_route_prints_what_kustomize_prints_and_leaves_no_trace(ws, route, 
 
 def test_the_manuals_commands(ws):
     copy_examples(ws)
-    assert_patched(follow(ws, "callers/kustomize.md", "patchset -k").ok().out)
-    assert "spec.replicas: 1 -> 3" in follow(ws, "callers/kustomize.md", "explain -k").ok().out
+    assert_patched(follow(ws, "how-to/kustomize.md", "patchset -k").ok().out)
+    assert "spec.replicas: 1 -> 3" in follow(ws, "how-to/kustomize.md", "explain -k").ok().out
 
 
 def test_kubectl_stands_in(ws):

@@ -1,4 +1,4 @@
-"""The pages of docs/callers/, followed with the real programs. Those that need Docker are in tests/packaging/."""
+"""The how-to pages for each caller, followed with the real programs. Those that need Docker are in tests/packaging/."""
 import pytest
 import yaml
 
@@ -19,7 +19,7 @@ def misspell(ws, name):
 
 @needs("kustomize")
 def test_kustomize_exec(ws):
-    assert_patched(follow(ws, "callers/kustomize.md", "examples/kustomize-exec").ok().out)
+    assert_patched(follow(ws, "how-to/kustomize.md", "examples/kustomize-exec").ok().out)
 
 
 LEGACY = [pytest.param("kubectl kustomize", marks=needs("kubectl")),
@@ -28,13 +28,13 @@ LEGACY = [pytest.param("kubectl kustomize", marks=needs("kubectl")),
 
 @pytest.mark.parametrize("route", LEGACY)
 def test_legacy_plugin(ws, route):
-    assert_patched(follow(ws, "callers/kustomize.md", route).ok().out)
+    assert_patched(follow(ws, "how-to/kustomize.md", route).ok().out)
 
 
 @pytest.mark.parametrize("route", LEGACY)
 def test_legacy_plugin_shows_an_error(ws, route):
     misspell(ws, "examples/kustomize-legacy/prod.yaml")
-    result = follow(ws, "callers/kustomize.md", route)
+    result = follow(ws, "how-to/kustomize.md", route)
     assert result.status != 0 and result.out == ""
     assert "prod.yaml:" in result.err and "wbe" in result.err
 
@@ -79,7 +79,7 @@ def test_fn_run(ws, route):
     patches = documents(ws.read("examples/fn-run/manifests/prod.yaml"))
     if route == "--exec-path":
         (ws.dir / "examples/fn-run/manifests/patchset.yaml").unlink()
-    follow(ws, "callers/fn-run.md", route).ok()
+    follow(ws, "how-to/kustomize.md", route).ok()
     assert_patched(ws.read("examples/fn-run/manifests/web.yaml"))
     assert "replicas: 3 # enough for development" in ws.read("examples/fn-run/manifests/web.yaml")
     assert documents(ws.read("examples/fn-run/manifests/prod.yaml")) == patches
@@ -99,7 +99,7 @@ def name_a_patch_file_in_the_package(ws):
 @pytest.mark.parametrize("route", KPT)
 def test_kpt(ws, route):
     others = {name: ws.read(f"{PACKAGE}/{name}") for name in ("Kptfile", "patchset.yaml")}
-    follow(ws, "callers/kpt.md", route).ok()
+    follow(ws, "how-to/kpt.md", route).ok()
     assert_patched(ws.read(f"{PACKAGE}/web.yaml"))
     assert "replicas: 3 # enough for development" in ws.read(f"{PACKAGE}/web.yaml")
     for name, before in others.items():
@@ -117,7 +117,7 @@ def test_kpt_with_a_patch_file(ws, route, ignored):
     if ignored:
         ws.write(f"{PACKAGE}/.krmignore", "prod.yaml\n")
     root = {"PATCHSET_ROOT": PACKAGE} if ignored and "render" not in route else {}
-    follow(ws, "callers/kpt.md", route, env=root).ok()
+    follow(ws, "how-to/kpt.md", route, env=root).ok()
     assert_patched(ws.read(f"{PACKAGE}/web.yaml"))
     assert ws.read(f"{PACKAGE}/prod.yaml") == patches
 
@@ -127,14 +127,14 @@ def test_kpt_with_a_patch_file(ws, route, ignored):
 def test_kpt_shows_an_error_and_writes_nothing(ws, route):
     misspell(ws, f"{PACKAGE}/patchset.yaml")
     before = ws.read(f"{PACKAGE}/web.yaml")
-    result = follow(ws, "callers/kpt.md", route)
+    result = follow(ws, "how-to/kpt.md", route)
     assert result.status != 0 and "wbe" in result.err
     assert ws.read(f"{PACKAGE}/web.yaml") == before
 
 
 def helm_template(ws):
-    follow(ws, "callers/helm.md", "helm plugin install").ok()
-    return follow(ws, "callers/helm.md", "helm template")
+    follow(ws, "how-to/helm.md", "helm plugin install").ok()
+    return follow(ws, "how-to/helm.md", "helm template")
 
 
 @needs("helm")
@@ -169,15 +169,15 @@ def test_helm_fails_and_the_log_says_why(ws):
 
 @needs("kustomize")
 def test_ci_pipe(ws):
-    assert_patched(follow(ws, "callers/ci.md", "pipefail").ok().out)
+    assert_patched(follow(ws, "how-to/pipe.md", "pipefail").ok().out)
 
 
 @needs("kustomize")
 def test_ci_render_keeps_the_old_file_on_failure(ws):
-    follow(ws, "callers/ci.md", "examples/ci/render").ok()
+    follow(ws, "how-to/pipe.md", "examples/ci/render").ok()
     rendered = ws.dir / "examples/ci/rendered"
     misspell(ws, "examples/ci/app/prod.yaml")
-    follow(ws, "callers/ci.md", "examples/ci/render").refused("wbe")
+    follow(ws, "how-to/pipe.md", "examples/ci/render").refused("wbe")
     [file] = rendered.iterdir()
     assert_patched(file.read_text())
 

@@ -1,11 +1,11 @@
-"""The README's example, and the story that scripts/demo shows."""
+"""The basic example, and the story that scripts/demo shows."""
 
 import pytest
 
 from support import PROJECT, documents
 
 
-def test_the_readme_example_gives_its_recorded_output(ws):
+def test_the_basic_example_gives_its_recorded_output(ws):
     basic = PROJECT / "examples/basic"
     result = ws.patchset("-p", basic / "patches.yaml", stdin=(basic / "resources.yaml").read_bytes()).ok()
     assert (result.raw, result.err) == ((basic / "expected.yaml").read_bytes(), "")

@@ -1,4 +1,4 @@
-"""The commands of the workflows that comment, and of docs/sharing.md, with real git and a stand-in for `gh`."""
+"""The commands of the workflows that comment, and of docs/reference/git.md, with real git and a stand-in for `gh`."""
 
 import pytest
 import yaml

@@ -119,11 +119,11 @@ def test_needs_no_arguments_and_no_writable_root(ws, image, user):
 
 
 def test_the_manuals_docker_run(ws):
-    assert follow(ws, "container.md", "docker run").ok().out == ws.read("examples/basic/expected.yaml")
+    assert follow(ws, "how-to/container.md", "docker run").ok().out == ws.read("examples/basic/expected.yaml")
 
 
 def test_the_program_can_be_copied_into_an_empty_image(ws):
-    ws.write("own/Dockerfile", "FROM scratch\n" + block("container.md", "COPY", "dockerfile"))
+    ws.write("own/Dockerfile", "FROM scratch\n" + block("how-to/container.md", "COPY", "dockerfile"))
     image = ws.run("docker", "build", "--quiet", "own").ok().out.strip()
     try:
         mount = f"{ws.dir}/examples/kustomize-container:/p:ro"
@@ -140,7 +140,7 @@ def test_inline_patches(ws, caller, image):
 
 
 def test_build_with_a_mount(ws):
-    assert_patched(follow(ws, "callers/kustomize.md", "examples/kustomize-container").ok().out)
+    assert_patched(follow(ws, "how-to/kustomize.md", "examples/kustomize-container").ok().out)
 
 
 def test_build_without_the_mount_says_what_is_missing(ws):
@@ -190,7 +190,7 @@ def fn_run_image(ws, image, *arguments):
 
 def test_fn_run_image_finds_the_patch_among_the_items(ws):
     (ws.dir / "examples/fn-run/manifests/patchset.yaml").unlink()
-    follow(ws, "callers/fn-run.md", "--image").ok()
+    follow(ws, "how-to/kustomize.md", "--image").ok()
     assert_patched(ws.read("examples/fn-run/manifests/web.yaml"))
 
 
@@ -216,7 +216,7 @@ def test_kubectl_starts_the_image(ws):
 def test_fn_run_image_with_a_token(ws, repository):
     with HttpServer(repository.path.parent, password="secret") as server:
         env = {"URL": f"{server.url(repository)}//prod.yaml", "GIT_USER": server.user, "GIT_TOKEN": "secret"}
-        commands = token_recipe(server.address("")) + block("container.md", "GIT_TOKEN")
+        commands = token_recipe(server.address("")) + block("how-to/container.md", "GIT_TOKEN")
         ws.run("bash", "-ec", commands, env=env).ok()
     assert_patched(ws.read("manifests/web.yaml"))
 
@@ -231,7 +231,7 @@ def ssh_url(ws, repository, tmp_path):
 
 
 def test_fn_run_image_with_ssh(ws, ssh_url):
-    follow(ws, "container.md", "GIT_SSH_COMMAND", env={"URL": ssh_url, "KEYS": str(ws.dir / "keys")}).ok()
+    follow(ws, "how-to/container.md", "GIT_SSH_COMMAND", env={"URL": ssh_url, "KEYS": str(ws.dir / "keys")}).ok()
     assert_patched(ws.read("manifests/web.yaml"))
 
 
@@ -265,7 +265,7 @@ def test_https_trusts_the_images_certificate_bundle(ws, repository, program):
 @pytest.mark.needs("kpt")
 def test_kpt_eval_and_render(ws):
     package = "examples/kpt/package"
-    follow(ws, "callers/kpt.md", "--image").ok()
+    follow(ws, "how-to/kpt.md", "--image").ok()
     assert_patched(ws.read(f"{package}/web.yaml"))
 
     ws.write(f"{package}/web.yaml", WEB)

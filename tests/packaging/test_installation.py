@@ -11,7 +11,7 @@ import pytest
 from support import PROJECT
 
 BASE = "patchset-base:bookworm"
-EXAMPLE = "patchset -p examples/basic/patches.yaml < examples/basic/resources.yaml"
+EXAMPLE = "patchset -p examples/hello/patch.yaml < examples/hello/settings.yaml"
 
 
 def docker(*arguments):
@@ -93,7 +93,7 @@ def test_installed_without_the_checkout_it_runs_the_readmes_example(built, way):
         cd doc/patchset
         runuser -u nobody -- sh -c '{EXAMPLE}'
         """)
-    assert output == (PROJECT / "examples/basic/expected.yaml").read_text()
+    assert f"$ {EXAMPLE}\n{output}```" in (PROJECT / "README.md").read_text()
 
 
 def test_the_installed_program_is_static_and_stripped(built, ws):
