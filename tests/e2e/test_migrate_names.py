@@ -44,6 +44,11 @@ def test_namesakes_are_told_apart_by_their_stage_or_else_only_the_most_used_is_m
     assert {name: len(each["users"]) for name, each in plan.items()} == {"set-web-store": 4}
 
 
+def test_a_name_has_the_application_and_the_stage_and_no_long_list_of_fields(ws):
+    copy = (None, {"aRatherLongFieldName": 1, "anotherLongFieldName": BULK})
+    assert list(propose(ws, {"shop/prod/a": copy, "shop/prod/b": copy})) == ["configure-shop-web-for-prod"]
+
+
 def test_a_second_run_does_not_make_the_namesake_that_the_first_left(ws):
     usual, rare = (None, {"store": BULK}), (None, {"store": {**BULK, "more": 1}})
     assert list(propose(ws, {"a": usual, "b": usual, "c": usual, "d": rare, "e": rare})) == ["set-web-store"]

@@ -11,6 +11,7 @@ from sharing import (NOTHING, SCALE_FILE, SHARE, count_lines, fragments, operati
 
 pytestmark = pytest.mark.needs("kustomize")
 
+NOTE = "  # Shared fragments, which run before the patches of this file."
 SERVICE = {"kind": "Service", "name": "web"}
 HEAD = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"
 DELETION = "$patch: delete\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {}\n"
@@ -30,7 +31,7 @@ def test_copies_become_one_fragment_and_their_difference_a_parameter(ws):
     [report] = json.loads(done.out)["fragments"]
     assert (report["name"], report["users"]) == ("scale", 2) and 10 <= report["saves"] <= lines - count_lines(ws)
     assert ws.read("other/kustomization.yaml") == untouched and "dev/scale.yaml" not in files(ws)
-    assert ws.read("dev/kustomization.yaml") == "resources:\n- ../base\ncomponents:\n- patches\n"
+    assert ws.read("dev/kustomization.yaml") == f"resources:\n- ../base\ncomponents:\n- patches{NOTE}\n"
     assert ws.read("dev/patches/patchset.yaml").endswith("# Only in dev.\n- use: scale\n  with: {replicas: 1}\n")
     assert ws.read("platform/fragments/scale.yaml").startswith("""\
 apiVersion: patchset.dev/v1
@@ -39,7 +40,7 @@ metadata:
   name: scale
 description: Sets replicas and annotations in the Deployment web.
 parameters:
-  replicas: {type: integer}
+  replicas: {type: integer, description: Sets spec.replicas.}
 patches:
 - patch:
     # Everywhere.
@@ -64,7 +65,7 @@ def test_what_stays_keeps_its_bytes_and_its_files(ws, line_break):
         ws.write(f"{name}/kustomization.yaml", text.format("", lifted).replace("\n", line_break).encode())
         ws.write(f"{name}/type.yaml", "- {op: add, path: /spec/type, value: NodePort}\n")
     share(ws, "a")
-    expected = text.format("components:\n    - patches\n", "").replace("\n", line_break)
+    expected = text.format(f"components:\n    - patches{NOTE}\n", "").replace("\n", line_break)
     assert files(ws)["a/kustomization.yaml"].decode() == expected and "a/type.yaml" in files(ws)
     assert "# Why it scales." in ws.read("platform/fragments/scale.yaml")
 
@@ -146,7 +147,7 @@ def test_a_heading_stays_with_the_entries_that_stay_and_a_comment_on_an_argument
     share(ws, "a")
     assert ws.read("a/kustomization.yaml").endswith("patches:\n# These please the linter.\n- path: own.yaml\n")
     assert "# As of 1.4." in ws.read("a/patches/patchset.yaml")
-    assert "1.4" not in ws.read("platform/fragments/scale.yaml")
+    assert [words for words in ("1.4", "linter") if words in ws.read("platform/fragments/scale.yaml")] == []
 
 
 BLOCKING = {

@@ -192,8 +192,11 @@ std::optional<Member> member_of(std::span<const Copy> copies, std::size_t positi
     for (const PatchOccurrence* each : entries) column.push_back(member.target ? each->bodies[i] : each->documents[i]);
     if (!member.patches.emplace_back(generaliser.patch(column)).exists()) return std::nullopt;
   }
-  std::erase_if(member.comments,
-                [&](const std::string& comment) { return is_about_arguments(comment, generaliser.arguments()); });
+  // A heading is about several entries, so it is wrong in a fragment that has one.
+  std::erase_if(member.comments, [&](const std::string& comment) {
+    return is_about_arguments(comment, generaliser.arguments()) ||
+           (copies.front().size() == 1 && std::ranges::count(entries, comment, &PatchOccurrence::heading) > 0);
+  });
   return member;
 }
 
@@ -229,7 +232,8 @@ std::optional<Draft> draft_of(std::span<const Copy> copies, yaml::Arena& arena) 
     }
     draft.members.push_back(std::move(*member));
   }
-  draft.parameters = parameter_names(generaliser.places());
+  draft.places = generaliser.places();
+  draft.parameters = parameter_names(draft.places);
   if (draft.parameters.size() > kMostParameters ||
       std::set(draft.parameters.begin(), draft.parameters.end()).size() < draft.parameters.size())
     return std::nullopt;

@@ -34,6 +34,7 @@ struct Draft {
   std::vector<Member> members{};
   /// None has a default or an example, since either would put one user's value into the library.
   std::vector<std::string> parameters{};
+  std::vector<Trail> places{};              ///< Each parameter is first used here.
   std::size_t settings = 0;                 ///< It sets or deletes this many things.
   const engine::Fragment* known = nullptr;  ///< If this is set, the library has the fragment, and it has no members.
 

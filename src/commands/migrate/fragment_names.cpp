@@ -13,6 +13,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 constexpr std::size_t kLongestName = 63;
+constexpr std::size_t kLongestListOfFields = 40;
 
 bool is_layout_word(const std::string& name) {
   static const std::set<std::string> kWords = {".",          "apps",     "base",     "bases",     "clusters",
@@ -139,7 +140,7 @@ class Namer {
     // A fragment for certain resources must not sound as if it were for any.
     std::string resources = common_start(distinct(effects_, &Effect::name));
     if (says_nothing(resources)) resources.clear();
-    const std::string subject = resources.empty() ? application_ : resources;
+    const std::string subject = name_from("", {application_, resources});
     if (!names.front().empty()) names.push_back(name_from("", {subject, names.front()}));
     const std::ptrdiff_t from_files = std::ssize(names);
     const std::string topics = few(&Effect::topic);
@@ -148,12 +149,19 @@ class Namer {
       names.push_back(subject.empty() ? "" : name_from(verb_, {subject, "resources"}));
     } else if (!verb_.empty() && !topics.empty()) {
       if (const std::string details = few(&Effect::detail); !details.empty())
-        names.push_back(name_from(verb_, {resources, details}));
+        names.push_back(name_from(verb_, {resources.empty() ? "" : subject, details}));
       names.push_back(name_from(verb_, {subject.empty() ? kinds : subject, topics}));
       names.push_back(name_from(verb_, {subject, kinds, topics}));
-    } else if (!subject.empty() || !kinds.empty()) {
+      const auto is_too_long = [](const std::string& name) { return name.size() > kLongestListOfFields; };
+      names.erase(std::remove_if(names.begin() + from_files, names.end(), is_too_long), names.end());
+    }
+    if (std::ssize(names) == from_files && (!subject.empty() || !kinds.empty())) {
       names.push_back(name_from("configure", {subject.empty() ? kinds : subject}));
       names.push_back(name_from("configure", {subject, kinds}));
+    }
+    // Values that only one stage has used must not look fit for all.
+    for (std::string& name : std::span(names).subspan(from_files)) {
+      if (!name.empty() && !stage_.empty() && verb_ != "delete") name = name_from("", {name, "for " + stage_});
     }
     // If a fragment is already called after the same deed, other words for that deed would not tell the two apart.
     const auto exists = [&](const std::string& name) { return existing.contains(name); };
@@ -226,7 +234,7 @@ void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span
     });
     for (const std::string& name : plain) {
       for (const std::string& addition : namer->contrasts(wanted_by[name]))
-        names.push_back(kebab_case(name + " " + addition));
+        names.push_back(name_from("", {name, addition}));
     }
     const auto is_first_choice = [&](const std::string& name) { return wanted_by[name].front() == &*namer; };
     std::ranges::copy_if(plain, std::back_inserter(names), is_first_choice);

@@ -99,19 +99,32 @@ std::string member_text(const Member& member) {
   return with_only_comments(std::move(entries), member.comments);
 }
 
-std::string declaration_of(const Draft& draft, std::size_t parameter) {
+Fields type_of(const Draft& draft, std::size_t parameter) {
   using yaml::Kind;
   std::set<Kind> kinds;
   for (const Use& use : draft.uses) kinds.insert(use.arguments[parameter].kind);
-  if (kinds.contains(Kind::List)) return "{type: array}";
-  if (kinds.contains(Kind::Bool)) return "{type: boolean}";
+  if (kinds.contains(Kind::List)) return {{"type", "array"}};
+  if (kinds.contains(Kind::Bool)) return {{"type", "boolean"}};
   // A quantity may be written as a number or as text, whatever today's users do.
   const bool is_quantity = std::ranges::count(words_of(draft.parameters[parameter]), "cpu") > 0;
   if (is_quantity || (kinds.contains(Kind::String) && kinds.size() > 1))
-    return kinds.contains(Kind::Float) ? "{}" : "{x-kubernetes-int-or-string: true}";
-  return kinds.contains(Kind::String)  ? "{type: string}"
-         : kinds.contains(Kind::Float) ? "{type: number}"
-                                       : "{type: integer}";
+    return kinds.contains(Kind::Float) ? Fields() : Fields{{"x-kubernetes-int-or-string", "true"}};
+  return {{"type", kinds.contains(Kind::String) ? "string" : kinds.contains(Kind::Float) ? "number" : "integer"}};
+}
+
+/// The description names the field, without the keys that lead to every pod.
+std::string declaration_of(const Draft& draft, std::size_t parameter) {
+  Trail place = draft.places[parameter];
+  const bool is_of_target = place == Trail{"name"} || place == Trail{"namespace"};
+  const auto containers = std::ranges::find_if(place, is_container_list);
+  if (containers != place.end()) place.erase(place.begin(), containers);
+  const std::string field = printable(fmt::format("{}", fmt::join(place, ".")));
+  const std::string text =
+      is_of_target ? fmt::format("The {} of the resource.", field) : fmt::format("Sets {}.", field);
+  yaml::Arena arena;
+  Fields fields = type_of(draft, parameter);
+  fields.emplace_back("description", yaml::spell(yaml::make_string(arena, text), {}, true));
+  return indented(map_field(scalar_text(draft.parameters[parameter]), fields), 2);
 }
 
 /// Writes the arguments in brackets if they are scalars, and short. A list keeps its layout.
@@ -171,7 +184,7 @@ std::string fragment_text(const Draft& draft) {
   std::string parameters = draft.parameters.empty() ? "" : "parameters:\n";
   for (std::size_t i = 0; i < draft.parameters.size(); ++i) {
     const std::string name = scalar_text(draft.parameters[i]);
-    parameters += fmt::format("  {}: {}\n", name, declaration_of(draft, i));
+    parameters += declaration_of(draft, i);
     RE2::GlobalReplace(&entries, RE2(fmt::format("\"{0}\"|'{0}'|{0}", placeholder_for(i))),
                        fmt::format("{{$param: {}}}", name));
   }

@@ -9,6 +9,7 @@
 #include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/source/revision.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/core/yaml/layout.hpp"
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/compiled.hpp"
@@ -111,6 +112,15 @@ bool is_on_disk(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, missing));
 }
 
+/// Says what the last Component of a kustomization is, unless the list is in brackets.
+std::string with_note_on_order(std::string text) {
+  yaml::Arena arena;
+  const Node list = krm::folded_field(roots_of(yaml::parse("a kustomization", text, arena)).at(0), "components");
+  if (yaml::is_block_collection(list))
+    text.insert(list.items().back().end, "  # Shared fragments, which run before the patches of this file.");
+  return text;
+}
+
 /// Gives a PatchSet that is there already these entries.
 void rewrite_patch_set(const PatchListFile& list_file, const EntryList& list, Move& move, const Settings& settings) {
   const SourceText& old = *list_file.file->stream.source;
@@ -168,7 +178,9 @@ class Mover {
       list_transformers(kustomization, move_.late_file, place, has_guard);
     }
     for (const std::string_view field : rest.emptied_fields) kustomization.remove(field);
-    move_.files[list_file_.file->path] = old.encode(kustomization.text());
+    const bool is_new_user = move_.library != nullptr && list_file_.host == nullptr;
+    move_.files[list_file_.file->path] =
+        old.encode(is_new_user ? with_note_on_order(kustomization.text()) : kustomization.text());
   }
 
  private:

@@ -237,7 +237,7 @@ void mend_or_leave(Candidate& candidate, const CheckedBuild& build, const Migrat
   candidate.leave(
       fmt::format("a PatchSet would not keep {}: {}",
                   is_own ? "its build" : "the build of " + display_path(build.directory->path), difference.text),
-      "a patch may rely on something that patchset does otherwise than kustomize; see docs/differences.md");
+      "a patch may rely on something that patchset does otherwise than kustomize; see docs/reference/differences.md");
 }
 
 /// Tells whether two builds want the same files generated from a PatchSet.

@@ -4,4 +4,4 @@ namespace: shop-dev
 resources:
 - ../base
 components:
-- patches
+- patches  # Shared fragments, which run before the patches of this file.

@@ -4,7 +4,7 @@ namespace: shop-prod
 resources:
 - ../base
 components:
-- patches
+- patches  # Shared fragments, which run before the patches of this file.
 patches:
 - path: replicas.yaml
 # Only production is reachable from outside.

@@ -4,6 +4,6 @@ namespace: shop-staging
 resources:
 - ../base
 components:
-- patches
+- patches  # Shared fragments, which run before the patches of this file.
 patches:
 - path: replicas.yaml

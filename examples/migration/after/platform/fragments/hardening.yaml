@@ -6,7 +6,9 @@ description: >-
   Sets automountServiceAccountToken, securityContext, resources, readinessProbe, livenessProbe,
   volumeMounts and volumes in the Deployment web.
 parameters:
-  limitsMemory: {type: string}
+  limitsMemory:
+    type: string
+    description: Sets containers.web.resources.limits.memory.
 patches:
 - patch:
     apiVersion: apps/v1
