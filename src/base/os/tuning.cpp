@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
@@ -30,13 +31,22 @@ cpu_set_t allowed_cores() {
 void tune_heap() {
 #ifdef __GLIBC__
   // The heap grows in large steps. The first gets huge pages, which a small run never gets far enough in to pay for.
+  // It costs only address space until it is used, so it holds most of a large run unless that space is limited.
   constexpr int kStep = 8 << 20;
   constexpr std::size_t kMoreThanIsFree = std::size_t{256} << 10U;
-  if (mallopt(M_TOP_PAD, kStep) == 0 || mallopt(M_MMAP_THRESHOLD, kStep / 2) == 0) return;
+  const auto is_limited = [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+  };
+  const int first_step = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ? kStep : 32 * kStep;
+  if (mallopt(M_TOP_PAD, first_step) == 0) return;
+  mallopt(M_MMAP_THRESHOLD, kStep / 2);
+  mallopt(M_TRIM_THRESHOLD, first_step + kStep);
   char* const old_end = static_cast<char*>(sbrk(0));
   void* volatile const trigger = std::malloc(kMoreThanIsFree);
   std::free(trigger);
   prefer_huge_pages(old_end, static_cast<char*>(sbrk(0)) - old_end);
+  mallopt(M_TOP_PAD, kStep);
 #endif
 }
 

@@ -151,6 +151,7 @@ Operation parse_operation(const Node& item, Values values, yaml::Arena& arena) {
 
 std::vector<Operation> parse_operations(const Node& list, Values values, yaml::Arena& arena) {
   std::vector<Operation> operations;
+  operations.reserve(list.items().size());
   for (const Node& item : list.items()) operations.push_back(parse_operation(item, values, arena));
   return operations;
 }
