@@ -45,7 +45,8 @@ class Joiner {
     auto added = edited.added.begin();
     for (std::size_t i = 0; i < edited.roots.size(); ++i) {
       const Node& root = edited.roots[i];
-      const std::string_view text = without_bom(rendered.pieces()[i]);
+      const std::string document = rendered.document(i);
+      const std::string_view text = without_bom(document);
       if (!root.exists()) {
         // What is left of a removed first document is the file's header.
         if (i == 0 && out_.empty()) out_ += text;

@@ -36,7 +36,7 @@ std::vector<Alignment> document_starts(const yaml::Stream& stream, const yaml::R
   std::size_t offset = 0;
   for (std::size_t i = 0; i < stream.documents.size(); ++i) {
     starts.push_back({stream.documents[i].begin, offset});
-    offset += rendered.pieces()[i].size();
+    offset += rendered.document(i).size();
   }
   return starts;
 }
@@ -80,8 +80,10 @@ std::vector<std::string> resource_texts(const yaml::Stream& stream, std::vector<
   }
   const yaml::Rendered rendered(stream, roots);
   std::vector<std::string> texts;
-  for (const std::string_view piece : rendered.pieces())
-    texts.emplace_back(piece.substr(piece.starts_with("---\n") ? sizeof "---" : 0));
+  for (std::size_t i = 0; i < stream.documents.size(); ++i) {
+    const std::string text = rendered.document(i);
+    texts.push_back(text.substr(text.starts_with("---\n") ? sizeof "---" : 0));
+  }
   return texts;
 }
 
@@ -126,7 +128,8 @@ std::string diff_by_resource(const BuildStep& step, const os::Palette& paint) {
   for (const std::size_t i : run.result.positions_in(file)) {
     if (before[i] == after[i]) continue;
     const krm::Resource& resource = run.result.resources[i];
-    const std::string old_name = resource.is_created ? "/dev/null" : to_string(krm::Identity::of(resource.original).ref());
+    const std::string old_name =
+        resource.is_created ? "/dev/null" : to_string(krm::Identity::of(resource.original).ref());
     const std::string new_name = after[i].empty() ? "/dev/null" : to_string(presentable_name(resource, mask));
     text += paint(os::Colour::Bold, "--- " + printable(old_name)) + "\n" +
             paint(os::Colour::Bold, "+++ " + printable(new_name)) + paint(os::Colour::Dim, by) + "\n" +
@@ -159,7 +162,8 @@ std::string diff_of_files(const Request& request, Response& response) {
   std::vector<job::EditedFile> files = job::edited_files(run, scratch);
   const std::vector<job::NewFile> new_files = job::new_files(run, request.arguments.job.input, files);
   for (const job::EditedFile& edited : files) {
-    if (edited.changed()) text += diff_of_file(edited, mask_of(edited, run.result), request.palette, response.diagnostics);
+    if (edited.changed())
+      text += diff_of_file(edited, mask_of(edited, run.result), request.palette, response.diagnostics);
   }
   for (const job::NewFile& file : new_files) {
     const std::vector<secret::ByteRange> secrets = secrets_in(file.text, job::mask_for(run.result, file.positions));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include "patchset/base/diag/diagnostic.hpp"
@@ -33,7 +34,10 @@ bool is_intricate(std::string_view text) {
     for (const char c : std::string_view("|>&!?\t\x85\xA8\xA9\xBB")) signs[static_cast<unsigned char>(c)] = true;
     return signs;
   }();
-  return std::ranges::any_of(text, [](char c) { return kSigns[static_cast<unsigned char>(c)]; });
+  // Most texts have none, so a loop without a branch is the quickest.
+  bool has_sign = false;
+  for (const char c : text) has_sign |= kSigns[static_cast<unsigned char>(c)];
+  return has_sign;
 }
 
 /// Tells whether the text has a line break of YAML 1.1, or a BOM after its start.
@@ -65,8 +69,6 @@ std::string splice_checked(const Document& document, const Node& wanted, const H
         "this document cannot be edited without changing what the rest of it means",
         "rewrite its unusual YAML (explicit keys, Unicode line separators) in plain style, and please report this");
   }
-  // Many small documents that each grew would otherwise hold twice their size.
-  if (text.size() <= kLargestChecked) text.shrink_to_fit();
   return text;
 }
 
@@ -90,6 +92,22 @@ std::string_view file_header(const Lines& lines, const Document& first) {
 
 }  // namespace
 
+void Rendered::Spliced::share_ends_with(std::string_view old) {
+  constexpr std::size_t kStride = 32;
+  const std::size_t most = std::min(own.size(), old.size());
+  const auto agree = [&](std::size_t in_own, std::size_t in_old) {
+    return std::memcmp(own.data() + in_own, old.data() + in_old, kStride) == 0;
+  };
+  std::size_t front = 0;
+  while (front + kStride <= most && agree(front, front)) front += kStride;
+  std::size_t back = 0;
+  while (front + back + kStride <= most && agree(own.size() - back - kStride, old.size() - back - kStride))
+    back += kStride;
+  head = old.substr(0, front);
+  tail = old.substr(old.size() - back);
+  own.substr(front, own.size() - front - back).swap(own);
+}
+
 Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final_break,
                    std::span<const AddedDocument> added) {
   const std::vector<Document>& documents = stream.documents;
@@ -107,36 +125,48 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
   for (std::size_t i = 0; i < std::min(documents.size(), kDocumentsSampled) && !changed.empty(); ++i) {
     habits.learn(documents[i].root);
   }
+  // The steps below look into the documents that open and close the stream, and into the neighbours of added ones.
+  const std::size_t first_kept = std::ranges::find_if(roots, &Node::exists) - roots.begin();
+  const auto is_needed_whole = [&](std::size_t i) {
+    return i == first_kept || i + 1 == documents.size() || !added.empty();
+  };
   constexpr std::size_t kBatch = 64;
   spliced_.resize(changed.size());
   os::in_parallel((changed.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
     for (std::size_t i = batch * kBatch; i < std::min(changed.size(), (batch + 1) * kBatch); ++i) {
-      spliced_[i] = splice_checked(documents[changed[i]], roots[changed[i]], habits, final_break);
+      const Document& document = documents[changed[i]];
+      spliced_[i] = {.position = changed[i], .own = splice_checked(document, roots[changed[i]], habits, final_break)};
+      if (!is_needed_whole(changed[i])) {
+        spliced_[i].share_ends_with(lines.between(document.begin, document.end));
+      } else if (!added.empty()) {
+        // Many small documents that each grew would otherwise hold twice their size.
+        spliced_[i].own.shrink_to_fit();
+      }
     }
   });
 
+  pieces_.reserve(documents.size() + 1);
   if (documents.empty()) pieces_.push_back(stream.source->text());
   std::size_t next_changed = 0;
-  bool any_kept = false;
   bool drop_marker = false;  // A stream that did not open with `---` must not start to.
   for (std::size_t i = 0; i < documents.size(); ++i) {
     if (!roots[i].exists()) {
       // Without a `...`, a scalar before the removed document would take in a directive after it.
-      const bool before_directive = any_kept && lines.at(documents[i].end) == '%';
+      const bool before_directive = i > first_kept && lines.at(documents[i].end) == '%';
       const std::string_view end_marker = lines.line_break(0) == "\r\n" ? "...\r\n" : "...\n";
       pieces_.push_back(i == 0 ? file_header(lines, documents[0]) : before_directive ? end_marker : "");
       drop_marker = drop_marker || (i == 0 && !documents[0].marked);
       continue;
     }
-    const bool is_first_kept = !std::exchange(any_kept, true);
     const bool is_changed = next_changed < changed.size() && changed[next_changed] == i;
-    std::string_view text = is_changed ? spliced_[next_changed++] : lines.between(documents[i].begin, documents[i].end);
+    std::string_view text =
+        is_changed ? spliced_[next_changed++].own : lines.between(documents[i].begin, documents[i].end);
     if (const Lines own(text); std::exchange(drop_marker, false) && own.is_marker(0) &&
                                is_break(own.at(own.skip_blanks(3))) && own.at(own.skip_trivia(3)) != '.') {
       text.remove_prefix(own.next_line(0));
     }
     // kubectl and kustomize refuse this marker on the first line.
-    if (is_first_kept && i > 0 && text.starts_with("---#")) text.remove_prefix(text.find('#'));
+    if (i == first_kept && i > 0 && text.starts_with("---#")) text.remove_prefix(text.find('#'));
     pieces_.push_back(text);
   }
   if (add_break && !pieces_.empty() && !pieces_.back().empty() && !is_break(pieces_.back().back()))
@@ -144,9 +174,34 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
   if (!added.empty()) add_documents(stream, added);
 }
 
+std::vector<std::string_view> Rendered::pieces() const {
+  std::vector<std::string_view> all;
+  const auto append = [&](std::string_view piece) {
+    if (!all.empty() && all.back().data() + all.back().size() == piece.data()) {
+      all.back() = {all.back().data(), all.back().size() + piece.size()};
+    } else if (!piece.empty()) {
+      all.push_back(piece);
+    }
+  };
+  auto spliced = spliced_.begin();
+  for (std::size_t i = 0; i < pieces_.size(); ++i) {
+    const bool is_spliced = spliced != spliced_.end() && spliced->position == i;
+    if (is_spliced) append(spliced->head);
+    append(pieces_[i]);
+    if (is_spliced) append((spliced++)->tail);
+  }
+  return all;
+}
+
+std::string Rendered::document(std::size_t position) const {
+  const auto spliced = std::ranges::lower_bound(spliced_, position, {}, &Spliced::position);
+  if (spliced == spliced_.end() || spliced->position != position) return std::string(pieces_[position]);
+  return std::string(spliced->head).append(pieces_[position]).append(spliced->tail);
+}
+
 std::string Rendered::str() const {
   std::string text;
-  for (const std::string_view piece : pieces_) text += piece;
+  for (const std::string_view piece : pieces()) text += piece;
   return text;
 }
 

@@ -29,16 +29,29 @@ class Rendered {
   Rendered(const Rendered&) = delete;
   Rendered(Rendered&&) = default;
 
-  /// Gives what stands in the place of each document, with any that are added after it. One more piece may follow.
-  [[nodiscard]] const std::vector<std::string_view>& pieces() const { return pieces_; }
+  /// Gives the whole text, in order.
+  [[nodiscard]] std::vector<std::string_view> pieces() const;
   [[nodiscard]] std::string str() const;
+  /// Gives what stands in the place of a document, with any that are added after it.
+  [[nodiscard]] std::string document(std::size_t position) const;
 
  private:
+  /// An edited document is held as what it still starts with, a stretch of its own, and what it still ends with.
+  struct Spliced {
+    std::size_t position = 0;
+    std::string_view head{};
+    std::string own{};
+    std::string_view tail{};
+
+    /// Moves to `head` and `tail` most of what `own` has in common with `old` at either end.
+    void share_ends_with(std::string_view old);
+  };
+
   void add_documents(const Stream& stream, std::span<const AddedDocument> added);
 
-  std::vector<std::string> spliced_;
+  std::vector<Spliced> spliced_;
   std::vector<std::string> extended_;
-  std::vector<std::string_view> pieces_;
+  std::vector<std::string_view> pieces_;  ///< Each document has one, without any head and tail. One more may follow.
 };
 
 /// Writes a map that has entries as the lines of a document in block style, without a marker.
