@@ -1,6 +1,8 @@
 """Large inputs take other routes, with threads and indexes. They give what small ones give."""
+import json
 import random
 
+import pytest
 import yaml
 
 from support import PROJECT, patch_set
@@ -53,6 +55,46 @@ def test_each_of_many_resources_is_patched_as_if_alone(ws):
     comment = "# " + "x" * 1500 + "\n"
     result = run(ws, numbered(DEPLOYMENT + comment), {"use": "restricted"}, fragments=fragments).ok()
     assert result.out == numbered(alone + comment)
+
+
+# Each entry depends on the one before it. Some of them warn, at once or in validation, of some resources only.
+CHAIN = [
+    {"target": {"name": "app-.*[05]"}, "patch": {"metadata": {"labels": {"tier": "front"}}}},
+    {"target": {"labelSelector": "tier=front"}, "at": "$containers/*",
+     "patch": {"env": [{"name": "TIER", "value": {"$from": "$root/metadata/labels/tier"}}]}},
+    {"at": "$containers/*", "options": {"unlessSet": ["/imagePulPolicy"]}, "patch": {"imagePullPolicy": "Always"}},
+    {"target": {"name": "app-.*77"}, "at": "$containers/*", "patch": {"image": None}},
+]
+ENDINGS = {
+    "nothing": [],
+    "a deletion": [{"target": {"name": "app-333"}, "patch": {"$patch": "delete"}}],
+    "an error": [{"target": {"name": "app-333"}, "patch": {"spec": {"selector": ["app"]}}}],
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("as_fragment", [True, False])
+def test_sharing_the_work_changes_neither_the_output_nor_the_messages(ws, as_fragment, ending):
+    """A verbose run takes one resource after the other."""
+    stray_pod = "apiVersion: example.com/v1\nkind: Runner\nmetadata: {name: app-NUMBER}\n" \
+                "spec: {runner: {containers: [{name: app, image: app}]}}\n"
+    resources = "---\n".join((stray_pod if number % 97 == 1 else DEPLOYMENT).replace("NUMBER", str(number))
+                             for number in range(400))
+    entries = CHAIN + ENDINGS[ending]
+    ws.write("chain.yaml", json.dumps({"apiVersion": "patchset.dev/v1", "kind": "Fragment",
+                                       "metadata": {"name": "chain"}, "patches": entries}, indent=1))
+    fields = {"fragments": [{"path": "chain.yaml"}], "patches": [{"use": "chain"}]} if as_fragment else {"patches": entries}
+    ws.write("set.yaml", patch_set(**fields))
+
+    def outcome(*flags):
+        result = ws.patchset("-c", "set.yaml", "--diagnostics", "json", *flags, stdin=resources)
+        messages = [json.loads(line) for line in result.err.splitlines()]
+        return result.out, [message for message in messages if message["severity"] != "info"]
+
+    out, messages = outcome()
+    assert (out, messages) == outcome("--verbose")
+    assert {"no-match", "no-effect", "validation"} <= {message["code"] for message in messages}
+    assert out.count("value: front") == (0 if ending == "an error" else 79)
 
 
 def test_errors_among_many_resources_come_in_their_order(ws):

@@ -1,6 +1,7 @@
 #include "patchset/core/schema/visit.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "patchset/core/yaml/key_index.hpp"
 #include "patchset/core/yaml/pairing.hpp"
@@ -156,6 +157,15 @@ void History::add(std::span<const yaml::Change> changes) {
     const bool is_carried = change.after.source != change.cause.source || same_span(change.after, change.before);
     if (change.after.is_set() && is_carried && !change.is_argument) facts().carriers[Origin::of(change.after)] = place;
   }
+}
+
+void History::append(History later) {
+  if (!later.facts_) return;
+  // Where both know a place, `merge` leaves the later one's answer.
+  later.facts_->child_removers.merge(facts().child_removers);
+  later.facts_->key_removers.merge(facts().key_removers);
+  later.facts_->carriers.merge(facts().carriers);
+  facts_ = std::move(later.facts_);
 }
 
 Node History::remover(const Node& collection) const {

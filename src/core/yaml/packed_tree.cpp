@@ -57,9 +57,9 @@ bool PackedTree::owns(const void* address) const {
   return contains(packed_) || std::ranges::any_of(additions_, contains);
 }
 
-Node PackedTree::adopt(const Node& root, const Arena& scratch) {
+PackedTree::Packed PackedTree::pack(const Node& root, const Arena& scratch) const {
   const std::size_t fresh = Mover(scratch, nullptr).measure(root);
-  if (fresh == 0) return root;
+  if (fresh == 0) return {root};
 
   // Small edits to a large tree get blocks of their own, until those add up; anything else packs the whole anew.
   constexpr std::size_t kMostAdditions = 64;
@@ -68,18 +68,20 @@ Node PackedTree::adopt(const Node& root, const Arena& scratch) {
   const bool repacks = added * 4 >= packed_.size() || additions_.size() == kMostAdditions;
 
   const Mover mover(scratch, repacks ? this : nullptr);
-  Block block(repacks && !packed_.empty() ? mover.measure(root) : fresh);
-  Node moved = root;
-  std::byte* next = block.data();
-  mover.move(moved, next);
+  Packed packed{root, Block(repacks && !packed_.empty() ? mover.measure(root) : fresh), repacks};
+  std::byte* next = packed.block.data();
+  mover.move(packed.root, next);
+  return packed;
+}
 
-  if (repacks) {
-    packed_ = std::move(block);
+Node PackedTree::adopt(Packed next) {
+  if (next.is_whole) {
+    packed_ = std::move(next.block);
     additions_.clear();
-  } else {
-    additions_.push_back(std::move(block));
+  } else if (!next.block.empty()) {
+    additions_.push_back(std::move(next.block));
   }
-  return moved;
+  return next.root;
 }
 
 void PackedTree::keep_forever() {

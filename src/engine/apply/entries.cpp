@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "patchset/engine/apply/create.hpp"
 #include "patchset/engine/apply/transform.hpp"
+#include "sweep.hpp"
 
 namespace patchset::engine {
 namespace {
@@ -15,8 +17,10 @@ void apply_own_patches(const PlannedEntry& planned, Workspace& workspace, Matche
   const std::string label = planned.entry->title();
   for (const Patch& patch : planned.patches) {
     workspace.diagnostics.attempt([&] {
-      const std::vector<std::size_t> found = patch.creates_once() ? std::vector<std::size_t>() : matcher.find(patch);
-      if (found.empty() && !patch.creates_once()) matcher.report_no_match(patch);
+      const Swept swept = can_sweep(patch) ? sweep(workspace, matcher, {&patch, 1}, {}) : Swept();
+      const std::vector<std::size_t> found =
+          patch.creates_once() ? std::vector<std::size_t>() : matcher.find(patch, swept.rest);
+      if (found.empty() && !swept.has_reached && !patch.creates_once()) matcher.report_no_match(patch);
       if (patch.creates) {
         create_resources(workspace, found, patch, label);
       } else {
@@ -55,9 +59,18 @@ class UseScopes {
   std::map<const Use*, Scope> scopes_;
 };
 
+/// Gives the patches from `first` on that can be swept together, which come through one use and so share its scope.
+std::span<const Patch> sweepable_from(const Patch& first, std::span<const Patch> patches) {
+  const Patch* const end = patches.data() + patches.size();
+  return {&first,
+          std::find_if(&first, end, [&](const Patch& each) { return each.via != first.via || !can_sweep(each); })};
+}
+
 void apply_use(const PlannedEntry& planned, Workspace& workspace, Matcher& matcher) {
   UseScopes scopes(matcher);
   bool accounted_for = false;
+  std::span<const Patch> together;  // The latest sweep was for these patches.
+  Swept swept;
   for (const Patch& patch : planned.patches) {
     try {
       const Scope& scope = scopes.of(patch.via);
@@ -68,7 +81,12 @@ void apply_use(const PlannedEntry& planned, Workspace& workspace, Matcher& match
         accounted_for = true;
         continue;
       }
-      const std::vector<std::size_t> found = matcher.find(patch, scope);
+      if (together.empty() || &patch > &together.back()) {
+        together = sweepable_from(patch, planned.patches);
+        if (!together.empty()) swept = sweep(workspace, matcher, together, scope);
+        accounted_for = accounted_for || swept.has_reached;
+      }
+      const std::vector<std::size_t> found = matcher.find(patch, together.empty() ? scope : swept.rest);
       const bool must_match = !scope && patch.expects_a_match();
       if (found.empty() && must_match) matcher.report_no_match(patch);
       accounted_for = accounted_for || !found.empty() || must_match;

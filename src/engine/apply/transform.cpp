@@ -64,31 +64,6 @@ std::string why_skipped(const patch::Skip& skip) {
   return fmt::format("{} is set{} (unlessSet)", skip.guard->text(), place);
 }
 
-/// Builds in `arena` and changes nothing else, so several threads may call it at once.
-patch::Patched transform_in(yaml::Arena& arena, const Workspace& workspace, std::size_t position, const Node& visible,
-                            const Patch& patch, const yaml::NodeSet* yielding, const Node& before_entry,
-                            path::Footprint* footprint = nullptr) {
-  patch::Patched result;
-  const auto mask_copies = [&](Diagnostic& diagnostic) {
-    for (const Node& version : {visible, result.root}) secret::mask_marked(diagnostic, version, visible);
-  };
-  try {
-    result = patch::apply(visible, patch.body, patch.options,
-                          {workspace.scopes.catalog, arena, yielding, patch.has_mode, before_entry, footprint});
-    if (std::optional<Diagnostic> missed = patch::find_missed_pod(patch.body, patch.options, visible))
-      result.findings.push_back(std::move(*missed));
-    std::ranges::for_each(result.findings, mask_copies);
-    if (was_skipped(result)) return result;
-    result.root = tidy_annotations(result.root, visible, patch, arena);
-    check_fields_in_bounds(workspace.resources[position], visible, result.root, patch, workspace.scopes);
-    return result;
-  } catch (const Error& error) {
-    Diagnostic fault = error.diagnostic();
-    mask_copies(fault);
-    throw Error(with_chain(std::move(fault), patch));
-  }
-}
-
 void check_for_typos(Workspace& workspace, const Patch& patch, const Node& visible) {
   try {
     workspace.typos.check(patch, visible);
@@ -137,8 +112,9 @@ void prepare(Batch& batch, const Workspace& workspace, const Patch& patch) {
   batch.is_ready = Diagnostics().attempt([&] {
     for (std::size_t i = 0; i < batch.positions.size(); ++i) {
       auto& [entry_start, visible, result, changes] = batch.outcomes[i];
-      visible = krm::hide_bookkeeping(batch.arena, workspace.resources[batch.positions[i]].root);
-      result = transform_in(batch.arena, workspace, batch.positions[i], visible, patch, nullptr,
+      const krm::Resource& resource = workspace.resources[batch.positions[i]];
+      visible = krm::hide_bookkeeping(batch.arena, resource.root);
+      result = transform_in(batch.arena, workspace, resource, visible, patch, nullptr,
                             krm::hide_bookkeeping(batch.arena, entry_start));
       if (!was_skipped(result)) changes = workspace.changes_of({visible, result.root, {&only, 1}, "", patch.document});
     }
@@ -178,10 +154,35 @@ std::size_t apply_in_batches(Workspace& workspace, std::span<const std::size_t> 
 
 }  // namespace
 
+patch::Patched transform_in(yaml::Arena& arena, const Workspace& workspace, const krm::Resource& resource,
+                            const Node& visible, const Patch& patch, const yaml::NodeSet* yielding,
+                            const Node& before_entry, path::Footprint* footprint) {
+  patch::Patched result;
+  const auto mask_copies = [&](Diagnostic& diagnostic) {
+    for (const Node& version : {visible, result.root}) secret::mask_marked(diagnostic, version, visible);
+  };
+  try {
+    result = patch::apply(visible, patch.body, patch.options,
+                          {workspace.scopes.catalog, arena, yielding, patch.has_mode, before_entry, footprint});
+    if (std::optional<Diagnostic> missed = patch::find_missed_pod(patch.body, patch.options, visible))
+      result.findings.push_back(std::move(*missed));
+    std::ranges::for_each(result.findings, mask_copies);
+    if (was_skipped(result)) return result;
+    result.root = tidy_annotations(result.root, visible, patch, arena);
+    check_fields_in_bounds(resource, visible, result.root, patch, workspace.scopes);
+    return result;
+  } catch (const Error& error) {
+    Diagnostic fault = error.diagnostic();
+    mask_copies(fault);
+    throw Error(with_chain(std::move(fault), patch));
+  }
+}
+
 patch::Patched transform(Workspace& workspace, std::size_t position, const Node& visible, const Patch& patch,
                          const yaml::NodeSet* yielding, const Node& before_entry) {
   check_for_typos(workspace, patch, visible);
-  return transform_in(workspace.arena, workspace, position, visible, patch, yielding, before_entry);
+  return transform_in(workspace.arena, workspace, workspace.resources[position], visible, patch, yielding,
+                      before_entry);
 }
 
 std::vector<std::size_t> without_place(const Workspace& workspace, std::span<const std::size_t> positions,
@@ -218,8 +219,8 @@ void apply_patch(Workspace& workspace, std::size_t position, const Patch& patch,
   workspace.edit_briefly(position, [&] {
     outcome.visible = workspace.visible(position);
     check_for_typos(workspace, patch, outcome.visible);
-    outcome.result = transform_in(workspace.arena, workspace, position, outcome.visible, patch, nullptr,
-                                  krm::hide_bookkeeping(workspace.arena, outcome.entry_start),
+    outcome.result = transform_in(workspace.arena, workspace, workspace.resources[position], outcome.visible, patch,
+                                  nullptr, krm::hide_bookkeeping(workspace.arena, outcome.entry_start),
                                   workspace.begin_turn(position, patch));
     commit_outcome(workspace, position, patch, label, outcome);
     workspace.end_turn();
@@ -228,7 +229,6 @@ void apply_patch(Workspace& workspace, std::size_t position, const Patch& patch,
 
 void apply_patch(Workspace& workspace, std::span<const std::size_t> positions, const Patch& patch,
                  std::string_view label) {
-  constexpr std::size_t kFewestShared = 256;
   constexpr std::size_t kMostAtOnce = 512;
   while (positions.size() >= kFewestShared && !workspace.settings.keeps_reports && !workspace.has_reached_limit()) {
     const std::size_t count = std::min(positions.size(), kMostAtOnce);

@@ -42,13 +42,12 @@ schema::Stage stage_of(const krm::Resource& resource, bool has_later_layer) {
 
 }  // namespace
 
-void Validation::note(std::size_t position, std::span<const yaml::Change> changes,
-                      std::span<const Patch* const> patches) {
+schema::History& Validation::note(std::size_t position, std::span<const Patch* const> patches) {
   Edited& edited = edited_[position];
-  edited.history.add(changes);
   for (const Patch* patch : patches) {
     if (patch->via != nullptr) edited.from_fragments.push_back(patch);
   }
+  return edited.history;
 }
 
 void Validation::report(Result& result) const {

@@ -23,6 +23,12 @@ bool is_in_metadata(const yaml::Change& change) { return !change.path.empty() &&
 
 }  // namespace
 
+void RoutineEdits::note(std::span<const yaml::Change> changes, const Patch& author) {
+  authors.push_back(&author);
+  history.add(changes);
+  changes_metadata = changes_metadata || std::ranges::any_of(changes, is_in_metadata);
+}
+
 Workspace::Workspace(Result& result, RunSettings run_settings)
     : plan(*result.plan),
       settings(run_settings),
@@ -143,6 +149,7 @@ void Workspace::remember_name(krm::Resource& resource) {
 }
 
 std::vector<yaml::Change> Workspace::changes_of(const Edit& edit) const {
+  if (edit.after.exists() && yaml::shared(edit.before, edit.after)) return {};
   std::vector<yaml::Change> changes =
       patch::diff(edit.before, edit.after, {scopes.catalog, options_of(edit.patches), edit.before});
   std::vector<patch::AppliedPatch> applied;
@@ -176,7 +183,7 @@ bool Workspace::commit(std::size_t position, const Edit& edit) {
 
   if (!changes.empty()) {
     resource.root = deletes ? Node() : krm::restore_bookkeeping(arena, edit.after, resource.root);
-    validation_.note(position, changes, edit.patches);
+    validation_.note(position, edit.patches).add(changes);
   }
   if (!deletes && (renames || std::ranges::any_of(edit.patches, &Patch::may_rename))) remember_name(resource);
   if (renames) {
@@ -189,6 +196,26 @@ bool Workspace::commit(std::size_t position, const Edit& edit) {
   return true;
 }
 
+bool Workspace::is_routine(std::size_t position, const Edit& edit) const {
+  if (is_sealed(position) || encryption_.metadata_of(position).exists() || !edit.after.exists()) return false;
+  check_stays_one_resource(edit);
+  return krm::Identity::of(edit.after) == resources[position].id &&
+         std::ranges::none_of(edit.patches, &Patch::may_rename);
+}
+
+yaml::PackedTree::Packed Workspace::pack(std::size_t position, const Node& root, const yaml::Arena& scratch) const {
+  const yaml::PackedTree* tree = result_.trees.find(position);
+  return tree != nullptr ? tree->pack(root, scratch) : yaml::PackedTree().pack(root, scratch);
+}
+
+void Workspace::commit(std::size_t position, RoutineEdits edits) {
+  if (edits.authors.empty()) return;
+  const Node before = std::exchange(resources[position].root, edits.tree.root);
+  if (edits.changes_metadata) index.note_metadata(position, before);
+  static_cast<void>(result_.trees[position].adopt(std::move(edits.tree)));
+  validation_.note(position, edits.authors).append(std::move(edits.history));
+}
+
 std::size_t Workspace::add(krm::Resource resource, std::optional<std::size_t> target, const Patch& patch,
                            std::string_view label) {
   const std::size_t position = resources.size();
@@ -198,7 +225,7 @@ std::size_t Workspace::add(krm::Resource resource, std::optional<std::size_t> ta
   index.note_identity(position);
   index.note_metadata(position, {});
   const Patch* const only = &patch;
-  validation_.note(position, {}, {&only, 1});
+  validation_.note(position, {&only, 1});
   if (!settings.keeps_reports) return position;
   const Edit edit{yaml::with_entries(arena, patch.document, {}), visible(position), {&only, 1}, label, patch.document};
   keep_report(position, edit, changes_of(edit));

@@ -24,6 +24,8 @@ class History {
  public:
   /// Takes the changes of one patch, with their causes.
   void add(std::span<const yaml::Change> changes);
+  /// Takes what later patches did.
+  void append(History later);
 
   /// Gives the part of a patch that last removed any child of this collection.
   [[nodiscard]] yaml::Node remover(const yaml::Node& collection) const;

@@ -12,8 +12,19 @@ namespace patchset::yaml {
 /// every kMerged map, whose entries could not be copied by their count alone.
 class PackedTree {
  public:
+  /// Holds the next version of the tree, before that takes the place of the present one.
+  struct Packed {
+    Node root{};
+    std::vector<std::byte> block{};
+    bool is_whole = false;  ///< It needs none of the earlier blocks.
+  };
+
   /// `root`, with all that it needs of `scratch` copied here. Roots that this returned earlier are no longer valid.
-  [[nodiscard]] Node adopt(const Node& root, const Arena& scratch);
+  [[nodiscard]] Node adopt(const Node& root, const Arena& scratch) { return adopt(pack(root, scratch)); }
+
+  /// These do the same in two steps, of which the first changes nothing and does all the copying.
+  [[nodiscard]] Packed pack(const Node& root, const Arena& scratch) const;
+  [[nodiscard]] Node adopt(Packed next);
 
   /// Keeps the roots that were returned so far valid for good.
   void keep_forever();

@@ -9,6 +9,9 @@
 
 namespace patchset::engine {
 
+/// It does not pay to share the work on fewer resources among the cores.
+inline constexpr std::size_t kFewestShared = 256;
+
 /// Applies a patch without a mode. Errors are reported, and leave the resource as it was.
 void apply_patch(Workspace& workspace, std::size_t position, const Patch& patch, std::string_view label);
 
@@ -22,6 +25,13 @@ void apply_patch(Workspace& workspace, std::span<const std::size_t> positions, c
 [[nodiscard]] patch::Patched transform(Workspace& workspace, std::size_t position, const yaml::Node& visible,
                                        const Patch& patch, const yaml::NodeSet* yielding,
                                        const yaml::Node& before_entry);
+
+/// Does the same without the check for typos. It builds in `arena` and changes nothing else, so several threads may
+/// call it at once.
+[[nodiscard]] patch::Patched transform_in(yaml::Arena& arena, const Workspace& workspace, const krm::Resource& resource,
+                                          const yaml::Node& visible, const Patch& patch,
+                                          const yaml::NodeSet* yielding = nullptr, const yaml::Node& before_entry = {},
+                                          path::Footprint* footprint = nullptr);
 
 /// Reports the warnings of a `transform`, and notes its skips.
 void report_warnings_and_skips(Workspace& workspace, std::size_t position, const Patch& patch, std::string_view label,

@@ -17,8 +17,8 @@ namespace patchset::engine {
 
 class Validation {
  public:
-  /// Takes note of an edit that changed something.
-  void note(std::size_t position, std::span<const yaml::Change> changes, std::span<const Patch* const> patches);
+  /// Takes note that these patches have changed a resource, and gives its history, to which their changes belong.
+  schema::History& note(std::size_t position, std::span<const Patch* const> patches);
 
   /// Checks each resource that was changed, and adds to the result's diagnostics and open findings.
   void report(Result& result) const;

@@ -37,12 +37,22 @@ class Encryption {
 
 /// Proposes a new version of one resource. Both trees are as patches see them, without the callers' bookkeeping.
 struct Edit {
-  yaml::Node before;
-  yaml::Node after;                              ///< This is Absent if the resource is deleted.
-  std::span<const Patch* const> patches;         ///< These made the edit.
-  std::string_view label;                        ///< This names their entry as the user knows it.
-  yaml::Node origin;                             ///< Messages that have no better place point here.
+  yaml::Node before{};
+  yaml::Node after{};                            ///< This is Absent if the resource is deleted.
+  std::span<const Patch* const> patches{};       ///< These made the edit.
+  std::string_view label{};                      ///< This names their entry as the user knows it.
+  yaml::Node origin{};                           ///< Messages that have no better place point here.
   std::vector<yaml::Change>* changes = nullptr;  ///< `commit` takes these, if `changes_of` has been called already.
+};
+
+/// Holds what a series of edits, each of which `Workspace::is_routine`, has made of one resource.
+struct RoutineEdits {
+  yaml::PackedTree::Packed tree{};
+  std::vector<const Patch*> authors{};  ///< These changed it.
+  schema::History history{};
+  bool changes_metadata = false;
+
+  void note(std::span<const yaml::Change> changes, const Patch& author);
 };
 
 /// Describes a resource of the input that is in the way of a `create`. It may yet prove to be what an earlier run made.
@@ -66,6 +76,17 @@ class Workspace {
   /// Checks the edit and makes it the resource. Throws Error for one that is not permitted. Gives false, with a
   /// warning, if the resource's file is encrypted and so was left alone.
   bool commit(std::size_t position, const Edit& edit);
+
+  /// Tells whether `commit` would do no more with this edit of an item of the input than put the new tree in place and
+  /// note its changes. Throws Error for one that is not permitted.
+  [[nodiscard]] bool is_routine(std::size_t position, const Edit& edit) const;
+
+  /// Copies from `scratch` what a new version of the resource needs. Several threads may call it at once.
+  [[nodiscard]] yaml::PackedTree::Packed pack(std::size_t position, const yaml::Node& root,
+                                              const yaml::Arena& scratch) const;
+
+  /// Makes the result of these edits the resource, in a run that keeps no reports.
+  void commit(std::size_t position, RoutineEdits edits);
 
   /// Takes in the resource of a `create`, whose position it gives. References to other resources are then invalid.
   std::size_t add(krm::Resource resource, std::optional<std::size_t> target, const Patch& patch,
