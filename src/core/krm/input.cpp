@@ -121,9 +121,14 @@ SourceText& Input::add(std::string name, std::string bytes, std::string real_pat
     if (resource_list_.exists()) relabel_items(source, resource_list_);
   }
   std::vector<Node> found;
+  found.reserve(stream.documents.size());
   for (const yaml::Document& document : stream.documents) collect(document.root, {}, found);
   files_.push_back({std::move(stream), std::move(real_path), items_.size(), found.size()});
-  items_.insert(items_.end(), found.begin(), found.end());
+  if (items_.empty()) {
+    items_ = std::move(found);
+  } else {
+    items_.insert(items_.end(), found.begin(), found.end());
+  }
   return source;
 }
 

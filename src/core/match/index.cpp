@@ -73,12 +73,9 @@ bool picks(const Selector& selector, const krm::Resource& resource) {
   return is_open && !resource.deleted() && selector.matches(resource);
 }
 
-Index::Index(const std::vector<krm::Resource>& resources) : resources_(resources) {
-  by_name_.reserve(resources.size());
-  for (std::size_t position = 0; position < resources.size(); ++position) add_names(position);
-}
+Index::Index(const std::vector<krm::Resource>& resources) : resources_(resources) {}
 
-void Index::add_names(std::size_t position) {
+void Index::add_names(std::size_t position) const {
   const krm::Resource& resource = resources_[position];
   const auto add = [&](const krm::Name& name) { by_name_.emplace(hash_name(resource.id.group(), name), position); };
   add(resource.name);
@@ -86,7 +83,7 @@ void Index::add_names(std::size_t position) {
 }
 
 void Index::note_identity(std::size_t position) {
-  add_names(position);
+  if (!by_name_.empty()) add_names(position);
   if (!postings_.empty()) post_names(position);
 }
 
@@ -124,6 +121,10 @@ void Index::post_metadata(std::size_t position, const yaml::Node& before) {
 }
 
 std::vector<std::size_t> Index::named(std::string_view group, const krm::Name& name) const {
+  if (by_name_.empty()) {
+    by_name_.reserve(resources_.size());
+    for (std::size_t position = 0; position < resources_.size(); ++position) add_names(position);
+  }
   std::vector<std::size_t> positions;
   for (auto [at, end] = by_name_.equal_range(hash_name(group, name)); at != end; ++at) positions.push_back(at->second);
   sort_unique(positions);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <iterator>
 #include <memory_resource>
 #include <optional>
 #include <string>
@@ -108,12 +109,15 @@ class PatchRun {
     if (options_->at.empty()) return {{{}, resource_}};
     std::vector<Place> places = options_->at.front().find_all(resource_, {{}, resource_}, context_.footprint);
     if (options_->at.size() > 1) {
-      std::unordered_set<std::string> seen;
-      for (const Place& place : places) seen.insert(path::to_pointer(place.trail));
-      for (const path::Path& at : std::span(options_->at).subspan(1)) {
-        for (Place& place : at.find_all(resource_, {{}, resource_}, context_.footprint)) {
-          if (seen.insert(path::to_pointer(place.trail)).second) places.push_back(std::move(place));
-        }
+      const std::size_t of_first = places.size();
+      for (const path::Path& at : std::span(options_->at).subspan(1))
+        std::ranges::move(at.find_all(resource_, {{}, resource_}, context_.footprint), std::back_inserter(places));
+      if (places.size() > of_first) {
+        std::unordered_set<std::string> seen;
+        const auto is_seen = [&](const Place& place) { return !seen.insert(path::to_pointer(place.trail)).second; };
+        const auto others = places.begin() + static_cast<std::ptrdiff_t>(of_first);
+        std::for_each(places.begin(), others, is_seen);
+        places.erase(std::remove_if(others, places.end(), is_seen), places.end());
       }
       std::ranges::stable_sort(places, std::greater(), [](const Place& place) { return place.trail.size(); });
     }
@@ -140,6 +144,7 @@ class PatchRun {
     if (!merged.exists()) return merged;
     if (context_.footprint != nullptr)
       std::erase_if(*context_.footprint, [&](const path::Access& each) { return is_undone(each); });
+    if (yaml::shared(merged, resource_)) return merged;
     const Node restored = restore_identity(merged, resource_, *options_, arena_);
     // Only at the top can a patch's name and kind be there to say what it is for.
     const bool is_at_top = std::ranges::any_of(places, [](const Place& place) { return place.trail.empty(); });

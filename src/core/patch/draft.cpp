@@ -36,6 +36,9 @@ struct Draft::Elements {
 
   /// Gives the first element from `from` on that has at least this rank.
   auto with_rank(std::size_t rank, std::size_t from) {
+    // In a list that has neither gained nor lost elements, the rank is the position.
+    if (rank >= from && rank > 0 && rank < all.size() && all[rank]->rank_ == rank && all[rank - 1]->rank_ < rank)
+      return all.begin() + static_cast<std::ptrdiff_t>(rank);
     return std::ranges::lower_bound(all.begin() + static_cast<std::ptrdiff_t>(from), all.end(), rank, {},
                                     &Draft::rank_);
   }
@@ -121,8 +124,11 @@ Draft* Draft::find_as_spelt(std::string_view key) {
   constexpr std::size_t kLargestScanned = 24;
   Fields& own = fields();
   if (own.all.size() <= kLargestScanned) {
+    const std::span<const yaml::MapEntry> entries = value_.entries();
     for (std::size_t i = 0; i < own.all.size(); ++i) {
-      if (const Node& name = key_at(i); name.text() == key && is_name(name) && has_field_at(i)) return field_at(i);
+      const Node& name = i < entries.size() ? entries[i].key : key_at(i);
+      if (name.size == key.size() && is_name(name) && yaml::same_text(name.text(), key) && has_field_at(i))
+        return field_at(i);
     }
     return nullptr;
   }
@@ -207,12 +213,13 @@ Node Draft::finish(yaml::Arena& arena) const {
     }
     return yaml::with_items(arena, value_, items);
   }
+  const std::span<const yaml::MapEntry> old = value_.entries();
   std::vector<yaml::MapEntry> entries;
   entries.reserve(fields_->all.size());
   for (std::size_t i = 0; i < fields_->all.size(); ++i) {
     const Draft* child = fields_->all[i];
-    if (has_field_at(i))
-      entries.push_back({key_at(i), child != nullptr ? child->finish(arena) : value_.entries()[i].value});
+    if (child == nullptr ? old[i].value.exists() : child->value_.exists())
+      entries.push_back(child == nullptr ? old[i] : yaml::MapEntry{child->key_, child->finish(arena)});
   }
   return yaml::with_entries(arena, value_, entries);
 }

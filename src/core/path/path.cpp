@@ -60,28 +60,32 @@ void note_filter(Footprint* footprint, std::span<const Step> trail, const Node& 
 class Finder {
  public:
   Finder(const Node& resource, std::span<const Token> tokens, Footprint* footprint)
-      : resource_(resource), tokens_(tokens), footprint_(footprint) {
-    constexpr std::size_t kUsualDepth = 10;
-    trail_.reserve(kUsualDepth);
-  }
+      : resource_(resource), tokens_(tokens), footprint_(footprint) {}
 
   void search_from(std::span<const Step> trail, const Node& start) {
-    trail_.assign(trail.begin(), trail.end());
+    start_at(trail);
     search(start, tokens_);
   }
 
   void search_containers(const Place& pod) {
-    trail_.assign(pod.trail.begin(), pod.trail.end());
+    start_at(pod.trail);
     trail_.push_back({.key = "spec"});
+    const Node spec = pod.node["spec"];
     for (const std::string_view key : kContainerLists) {
       note_key(footprint_, Access::Kind::Presence, trail_, key);
-      if (const Node list = pod.node["spec"][key]; list.is_list()) enter({.key = key}, list, tokens_);
+      if (const Node list = spec[key]; list.is_list()) enter({.key = key}, list, tokens_);
     }
   }
 
   Found take() { return std::move(found_); }
 
  private:
+  void start_at(std::span<const Step> trail) {
+    constexpr std::size_t kUsualDepth = 10;
+    trail_.reserve(kUsualDepth);
+    trail_.assign(trail.begin(), trail.end());
+  }
+
   /// Notes what the search is about to read in `node`. Where it ends early, the rest of the path was found missing.
   void note_reads(const Node& node, std::span<const Token> tokens) {
     if (!tokens.empty() && node.is_list()) return note_filter(footprint_, trail_, node, tokens.front());
@@ -204,6 +208,7 @@ Path Path::parse(const yaml::Node& text) {
     return word;
   };
   Path path{.start = parse_start(take_word(), text), .written = text};
+  path.tokens.reserve(std::ranges::count(rest, '/'));
   while (!rest.empty()) {
     rest.remove_prefix(1);
     path.tokens.emplace_back(unescape(take_word()));
@@ -231,7 +236,7 @@ std::string to_pointer(std::span<const yaml::Step> trail) {
   for (const yaml::Step& step : trail) {
     text += '/';
     if (step.in_list) text += std::to_string(step.index);
-    for (const char c : step.key) text += c == '~' ? "~0" : c == '/' ? "~1" : std::string(1, c);
+    for (const char c : step.key) c == '~' ? text += "~0" : c == '/' ? text += "~1" : text += c;
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <unordered_set>
 #include <utility>
 
 namespace patchset::path {
@@ -81,7 +82,13 @@ bool is_declared_for(const PodTemplate& declared, const Node& resource) {
 }
 
 std::span<const PodRule> rules_for(const Node& resource) {
+  static const std::unordered_set<std::string_view> kKinds = [] {
+    std::unordered_set<std::string_view> kinds;
+    for (const PodRule& rule : kPodRules) kinds.insert(rule.kind);
+    return kinds;
+  }();
   const std::string_view kind = resource["kind"].text();
+  if (!kKinds.contains(kind)) return {};
   const std::string_view group = group_of(resource);
   const auto fits = [&](const PodRule& rule) { return rule.kind == kind && rule.group == group; };
   const std::span<const PodRule> rules = kPodRules;
@@ -144,8 +151,9 @@ class PodFinder {
     if (!node.is_collection())
       return note(footprint_, node.is_set() ? Access::Kind::Value : Access::Kind::Presence, trail_);
     if (path.empty()) return arrive(node, holds);
-    const std::string_view key = path.substr(1, path.find('/', 1) - 1);
+    const std::string_view key(path.begin() + 1, std::find(path.begin() + 1, path.end(), '/'));
     const auto enter = [&](const yaml::Step& step, const Node& child) {
+      if (footprint_ == nullptr && !child.is_collection()) return;
       trail_.push_back(step);
       search(child, path.substr(key.size() + 1), holds);
       trail_.pop_back();

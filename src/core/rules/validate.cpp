@@ -27,9 +27,26 @@ bool differs_at(const Node& old, const Node& now, std::string_view path) {
   return dot == std::string_view::npos || differs_at(old_child, child, path.substr(dot + 1));
 }
 
-bool concerns_rule(const Visit& object, const Rule& rule) {
+/// Gives all the keys under which the object may differ from what it was, and perhaps some more.
+std::vector<std::string_view> touched_keys(const Visit& object) {
+  std::vector<std::string_view> keys;
+  const std::span<const yaml::MapEntry> old = object.old.entries();
+  const std::span<const yaml::MapEntry> now = object.value.entries();
+  for (std::size_t i = 0; i < std::max(old.size(), now.size()); ++i) {
+    const bool has_same_key = i < old.size() && i < now.size() && yaml::shared(old[i].key, now[i].key);
+    if (has_same_key && yaml::shared(old[i].value, now[i].value)) continue;
+    if (i < now.size()) keys.push_back(now[i].key.text());
+    if (i < old.size() && !has_same_key) keys.push_back(old[i].key.text());
+  }
+  return keys;
+}
+
+bool concerns_rule(const Visit& object, std::span<const std::string_view> touched, const Rule& rule) {
   return object.written() || std::ranges::any_of(rule.fields, [&](std::string_view path) {
-           return differs_at(object.old, object.value, path);
+           const auto opens_path = [&](std::string_view key) {
+             return yaml::same_text(path.substr(0, key.size()), key);
+           };
+           return std::ranges::any_of(touched, opens_path) && differs_at(object.old, object.value, path);
          });
 }
 
@@ -116,8 +133,10 @@ class RuleRunner : public ObjectRules {
 };
 
 void RuleRunner::run(const Visit& object, std::span<const Rule> rules) {
+  const std::vector<std::string_view> touched =
+      object.written() ? std::vector<std::string_view>() : touched_keys(object);
   for (const Rule& rule : rules) {
-    if (!concerns_rule(object, rule)) continue;
+    if (!concerns_rule(object, touched, rule)) continue;
     for (const Objection& objection : new_objections(object, rule)) report(object, objection);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <utility>
 
 #include "patchset/core/schema/type.hpp"
@@ -42,8 +43,12 @@ struct Definition {
 const KindInfo* built_in_kind(std::string_view api_version, std::string_view kind) {
   const auto name_of = [](const KindRow& row) { return std::pair(row.kind, row.api_version); };
   const std::pair name(kind, api_version);
-  const auto* row = std::partition_point(std::begin(table::kKinds), std::end(table::kKinds),
-                                         [&](const KindRow& other) { return name_of(other) < name; });
+  // Most kinds differ in their first byte, which spares a call of memcmp at each step of the search.
+  const auto sorts_before = [&](const KindRow& other) {
+    if (kind.empty() || other.kind.front() == kind.front()) return name_of(other) < name;
+    return std::char_traits<char>::lt(other.kind.front(), kind.front());
+  };
+  const auto* row = std::partition_point(std::begin(table::kKinds), std::end(table::kKinds), sorts_before);
   return row != std::end(table::kKinds) && name_of(*row) == name ? &row->info : nullptr;
 }
 

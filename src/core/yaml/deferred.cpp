@@ -35,7 +35,7 @@ Node defer(Node map, DeferredStore& store, Arena& arena) {
   return map;
 }
 
-const MapEntry* read_deferred(const Node& map) {
+[[gnu::noinline]] const MapEntry* read_deferred(const Node& map) {
   const auto& record = *reinterpret_cast<const DeferredMap*>(static_cast<const std::byte*>(map.data) - kDeferredMark);
   if (const MapEntry* entries = record.entries) return entries;
   auto& parts = record.store->parts;

@@ -20,6 +20,7 @@ bool has_comments(const Node& node) { return node.source != nullptr && !node.has
 
 /// A comment ends at YAML 1.1's other line breaks too; what follows one would be read as data.
 std::string_view up_to_any_break(std::string_view comment) {
+  if (comment.empty()) return comment;
   for (const char* other : {"\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9"})
     comment = comment.substr(0, comment.find(other));
   return comment;

@@ -39,7 +39,7 @@ std::size_t KeyIndex::find_text(std::string_view key) const {
     return place != 0 ? place - 1 : kNone;
   }
   for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (entries_[i].key.is_scalar() && entries_[i].key.text() == key) return i;
+    if (entries_[i].key.is_scalar() && same_text(entries_[i].key.text(), key)) return i;
   }
   return kNone;
 }

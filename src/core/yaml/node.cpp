@@ -41,9 +41,28 @@ bool compare(const Node& a, const Node& b) {
   });
 }
 
+const MapEntry* find_entry(const Node& map, std::string_view key) {
+  if (!map.is_map()) return nullptr;
+  const std::span<const MapEntry> entries = map.entries();
+  unsigned key_flags = 0;
+  for (const MapEntry& entry : entries) {
+    if (entry.key.size == key.size() && entry.key.is_scalar() && same_text(entry.key.text(), key)) return &entry;
+    key_flags |= entry.key.flags;
+  }
+  return (key_flags & kConverted) != 0 ? find_converted(entries, key) : nullptr;
+}
+
 }  // namespace
 
-const MapEntry* find_converted(std::span<const MapEntry> entries, std::string_view key) {
+// These two are where most of a run's time goes, so all that they call is compiled into them.
+[[gnu::flatten]] const MapEntry* Node::find(std::string_view key) const { return find_entry(*this, key); }
+
+[[gnu::flatten]] Node Node::operator[](std::string_view key) const {
+  const MapEntry* entry = find_entry(*this, key);
+  return entry != nullptr ? entry->value : Node();
+}
+
+[[gnu::noinline]] const MapEntry* find_converted(std::span<const MapEntry> entries, std::string_view key) {
   const MapEntry* last = nullptr;
   for (const MapEntry& entry : entries) {
     if (entry.key.has(kConverted) && converted_key(entry.key.text()) == key) last = &entry;

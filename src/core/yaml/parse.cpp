@@ -81,6 +81,9 @@ Stream parse(const SourceText& source, Arena& arena) {
 
   Stream stream{&source, {}};
   std::vector<Document>& documents = stream.documents;
+  std::size_t count = 0;
+  for (const std::vector<Document>& piece : pieces) count += piece.size();
+  documents.reserve(count);
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (pieces[i].empty()) continue;
     pieces[i].front().begin = static_cast<std::uint32_t>(documents.empty() ? 0 : cuts[i]);

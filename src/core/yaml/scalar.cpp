@@ -19,7 +19,7 @@ namespace patchset::yaml {
 namespace {
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), text) != words.end();
+  return std::ranges::any_of(words, [&](std::string_view word) { return same_text(word, text); });
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -116,7 +116,8 @@ Kind resolve_plain(std::string_view text) {
   if (!may_start_number(text.front())) {
     const char initial = static_cast<char>(text.front() | ' ');
     if (text.size() > 5 || (initial != '~' && initial != 'n' && initial != 't' && initial != 'f')) return Kind::String;
-    if (is_one_of(text, {"~", "null", "Null", "NULL"})) return Kind::Null;
+    if (initial == '~' || initial == 'n')
+      return is_one_of(text, {"~", "null", "Null", "NULL"}) ? Kind::Null : Kind::String;
     return is_one_of(text, {"true", "false", "True", "False", "TRUE", "FALSE"}) ? Kind::Bool : Kind::String;
   }
   if (text.starts_with("._")) return Kind::String;
@@ -135,6 +136,8 @@ bool needs_quotes(std::string_view text) {
 }
 
 std::optional<bool> yaml11_boolean(std::string_view text) {
+  if (text.size() > std::string_view("false").size() || text.substr(0, 1).find_first_of("yYnNoOtTfF") != 0)
+    return std::nullopt;
   if (is_one_of(text, {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"})) return true;
   if (is_one_of(text, {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"})) return false;
   return std::nullopt;

@@ -14,7 +14,8 @@ namespace {
 
 bool is_printable(std::string_view text, bool tabs_and_breaks) {
   for (std::size_t i = 0; i < text.size();) {
-    const char32_t c = next_character(text, i);
+    const bool is_in_ascii = static_cast<unsigned char>(text[i]) < 0x80;
+    const char32_t c = is_in_ascii ? static_cast<char32_t>(text[i++]) : next_character(text, i);
     if (!stands_for_itself(c) && !(tabs_and_breaks && (c == '\n' || c == '\t'))) return false;
   }
   return true;
@@ -22,7 +23,7 @@ bool is_printable(std::string_view text, bool tabs_and_breaks) {
 
 /// Tells whether the text, unquoted, would be read as one scalar, of whatever type.
 bool fits_plain(std::string_view text, bool in_flow) {
-  if (text.empty() || text.find_first_of(" ,[]{}#&*!|>'\"%@`?:") == 0) return false;
+  if (text.empty() || text.substr(0, 1).find_first_of(" ,[]{}#&*!|>'\"%@`?:") == 0) return false;
   if (text == "-" || text.starts_with("- ") || text.starts_with("---") || text.starts_with("...")) return false;
   if (text.ends_with(' ') || text.ends_with(':') || text.find(": ") != std::string_view::npos ||
       text.find(" #") != std::string_view::npos)
@@ -83,8 +84,8 @@ std::string quoted(std::string_view text) {
 }
 
 bool fits_literal(std::string_view text) {
-  return text.find('\n') != std::string_view::npos && text.find_first_of(" \t\n") != 0 && !text.ends_with("\n\n") &&
-         is_printable(text, true);
+  return text.find('\n') != std::string_view::npos && text.substr(0, 1).find_first_of(" \t\n") != 0 &&
+         !text.ends_with("\n\n") && is_printable(text, true);
 }
 
 std::string spell(const Node& node, const Layout& layout, bool in_flow) {
@@ -123,8 +124,10 @@ std::string spell_key(const Node& key, const Layout& layout, bool in_flow) {
   // YAML readers look only 1024 characters ahead for the colon.
   constexpr std::size_t kLongestSimpleKey = 1000;
   const bool stays_bare = key.has(kConverted) && !layout.json && layout.own.has_bare(key);
-  const std::string text = stays_bare ? std::string(key.text()) : spell(key, layout, in_flow);
-  return (text.size() > kLongestSimpleKey && !layout.json ? "? " : "") + text + ":";
+  std::string text = stays_bare ? std::string(key.text()) : spell(key, layout, in_flow);
+  if (text.size() > kLongestSimpleKey && !layout.json) text.insert(0, "? ");
+  text += ':';
+  return text;
 }
 
 std::string spell_indented_json(const Node& node, const Layout& layout, const std::string& indent) {

@@ -24,6 +24,13 @@ void make_key(Node& key) {
 
 }  // namespace
 
+TreeBuilder::TreeBuilder(const SourceText& source, Arena& arena) : source_(source), arena_(arena) {
+  constexpr std::size_t kUsualDepth = 10;
+  pending_.reserve(kUsualDepth * 3);
+  open_.reserve(kUsualDepth);
+  entries_.resize(kUsualDepth);
+}
+
 const Node* TreeBuilder::pending_key() const {
   const bool waiting = !open_.empty() && open_.back().node.is_map() && (pending_.size() - open_.back().first) % 2 == 1;
   return waiting ? &pending_.back() : nullptr;
@@ -93,37 +100,41 @@ void TreeBuilder::open(Node node, std::string_view anchor) {
   if (!anchor.empty()) {
     node.flags |= kAnchored | kLinked;
     anchors_[std::string(anchor)] = {{}, {}, node.begin};
+    open_anchors_.emplace_back(anchor);
   }
-  open_.push_back({node, pending_.size(), total_, 0, std::string(anchor)});
+  open_.push_back({node, pending_.size(), total_, 0});
   ++total_.nodes;
 }
 
 void TreeBuilder::close(std::uint32_t end) {
-  Frame frame = std::move(open_.back());
+  Frame frame = open_.back();
   open_.pop_back();
   Node& node = frame.node;
+  const bool is_anchored = node.has(kAnchored);
   const std::span<const Node> children = std::span(pending_).subspan(frame.first);
   node.end = end != 0 ? end : children.back().end;
   if (node.is_list()) {
     node.size = static_cast<std::uint32_t>(children.size());
     node.data = arena_.keep(children);
   } else {
-    entries_.clear();
-    for (std::size_t i = 0; i < children.size(); i += 2) entries_.push_back({children[i], children[i + 1]});
-    node.size = static_cast<std::uint32_t>(entries_.size());
-    if (node.style == Style::Flow) reject_template_action(node, entries_);
-    if (needs_merging(entries_)) {
-      node = merged_map(node, entries_, arena_);
+    node.size = static_cast<std::uint32_t>(children.size() / 2);
+    if (entries_.size() < node.size) entries_.resize(node.size);
+    for (std::size_t i = 0; i < node.size; ++i) entries_[i] = {children[2 * i], children[2 * i + 1]};
+    const std::span<const MapEntry> entries(entries_.data(), node.size);
+    if (node.style == Style::Flow) reject_template_action(node, entries);
+    if (needs_merging(entries)) {
+      node = merged_map(node, entries, arena_);
     } else {
-      node.data = arena_.keep(std::span<const MapEntry>(entries_));
+      node.data = arena_.keep(entries);
     }
   }
   pending_.resize(frame.first);
-  if (!frame.anchor.empty()) {
+  if (is_anchored) {
     // An anchor of the same name further in has taken over.
-    if (Anchor& anchor = anchors_[frame.anchor]; anchor.begin == node.begin) {
+    if (Anchor& anchor = anchors_[open_anchors_.back()]; anchor.begin == node.begin) {
       anchor = {node, {total_.nodes - frame.before.nodes, total_.bytes - frame.before.bytes, frame.depth + 1}};
     }
+    open_anchors_.pop_back();
   }
   push(node, frame.depth + 1);
 }

@@ -12,7 +12,7 @@ namespace patchset::yaml {
 
 class TreeBuilder {
  public:
-  TreeBuilder(const SourceText& source, Arena& arena) : source_(source), arena_(arena) {}
+  TreeBuilder(const SourceText& source, Arena& arena);
 
   /// `node` has its kind, style, flags and span; `value` need only live during the call.
   void scalar(Node node, std::string_view value, std::string_view anchor = {});
@@ -35,7 +35,6 @@ class TreeBuilder {
     std::size_t first = 0;  ///< Its children start here in `pending_`.
     Extent before;
     std::size_t depth = 0;  ///< This is the depth of its deepest child so far.
-    std::string anchor;
   };
   struct Anchor {
     Node node;  ///< This is Absent while the collection is still open.
@@ -50,6 +49,7 @@ class TreeBuilder {
   Arena& arena_;
   std::vector<Node> pending_;
   std::vector<Frame> open_;
+  std::vector<std::string> open_anchors_;  ///< There is one for each open collection that is kAnchored.
   std::vector<MapEntry> entries_;
   std::unordered_map<std::string, Anchor> anchors_;
   Extent total_;

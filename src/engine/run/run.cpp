@@ -1,10 +1,12 @@
 #include "patchset/engine/run/run.hpp"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "opt_ins.hpp"
+#include "patchset/base/os/parallel.hpp"
 #include "patchset/engine/apply/entries.hpp"
 #include "patchset/engine/modes/modes.hpp"
 #include "patchset/engine/plan/roles.hpp"
@@ -17,15 +19,21 @@ namespace {
 std::vector<krm::Resource> identify_items(const krm::Input& input, const Plan& plan, Diagnostics& diagnostics) {
   const std::vector<krm::Role> roles = assign_roles(input, FileIndex(input), plan);
   const krm::Scopes scopes = plan.scopes();
-  std::vector<krm::Resource> resources;
-  resources.reserve(roles.size());
-  for (const yaml::Node& item : input.items()) {
-    const krm::Role role = roles[resources.size()];
-    krm::Resource& resource = resources.emplace_back(krm::Resource{item, item, krm::Identity::of(item)});
-    resource.role = role;
-    if (krm::is_tooling(role)) continue;
-    resource.name = scopes.name_of(resource.id);
-    diagnostics.attempt([&] { resource.history = krm::read_history(item, scopes); });
+  std::vector<krm::Resource> resources(roles.size());
+  constexpr std::size_t kBatchSize = 2048;
+  std::vector<Diagnostics> faults((roles.size() + kBatchSize - 1) / kBatchSize);
+  os::in_parallel(faults.size(), [&](std::size_t batch) {
+    for (std::size_t i = batch * kBatchSize; i < std::min(roles.size(), (batch + 1) * kBatchSize); ++i) {
+      krm::Resource& resource = resources[i];
+      const yaml::Node& item = input.items()[i];
+      resource = {.original = item, .root = item, .id = krm::Identity::of(item), .role = roles[i]};
+      if (krm::is_tooling(resource.role)) continue;
+      resource.name = scopes.name_of(resource.id);
+      faults[batch].attempt([&] { resource.history = krm::read_history(item, scopes); });
+    }
+  });
+  for (const Diagnostics& each : faults) {
+    for (const Diagnostic& fault : each.all()) diagnostics.add(fault);
   }
   return resources;
 }

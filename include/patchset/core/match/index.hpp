@@ -33,14 +33,15 @@ class Index {
  private:
   using Postings = std::map<std::string, std::vector<std::uint32_t>>;
 
-  void add_names(std::size_t position);
+  void add_names(std::size_t position) const;
   void post(std::size_t position, const std::string& term);
   void post_names(std::size_t position);
   void post_metadata(std::size_t position, const yaml::Node& before);
   [[nodiscard]] std::vector<std::size_t> candidates(const Selector& selector);
 
   const std::vector<krm::Resource>& resources_;
-  std::unordered_multimap<std::size_t, std::uint32_t> by_name_;
+  /// This is filled when it is first needed, which is never in a run that names and renames nothing.
+  mutable std::unordered_multimap<std::size_t, std::uint32_t> by_name_;
   /// The terms are names, namespaces, kinds, labels and annotations, each behind a letter of its own. The postings are
   /// built only once enough scans have been made to pay for them.
   Postings postings_;

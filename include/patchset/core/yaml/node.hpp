@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -28,6 +29,19 @@ enum Flag : std::uint16_t {
   kConverted = 1U << 10U,  ///< kubectl makes other text of this bare key, as "true" of `yes` and "16" of `0x10`.
   kDerived = 1U << 11U,    ///< A patch worked this string out from its resource, so it may hold a secret.
 };
+
+/// Gives `a == b`. Most keys are so short that two words cover them, which spares a call of memcmp.
+[[nodiscard]] inline bool same_text(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  const auto has_same_ends = [&](auto word) {
+    const std::size_t last = size - sizeof word;
+    return std::memcmp(a.data(), b.data(), sizeof word) == 0 &&
+           std::memcmp(a.data() + last, b.data() + last, sizeof word) == 0;
+  };
+  if (size != b.size()) return false;
+  if (size < sizeof(std::uint32_t) || size > 2 * sizeof(std::uint64_t)) return a == b;
+  return size < sizeof(std::uint64_t) ? has_same_ends(std::uint32_t()) : has_same_ends(std::uint64_t());
+}
 
 struct MapEntry;
 
@@ -100,20 +114,6 @@ inline std::span<const MapEntry> Node::entries() const {
 
 /// Finds the last of the kConverted keys that kubectl reads as `key`, or null.
 [[nodiscard]] const MapEntry* find_converted(std::span<const MapEntry> entries, std::string_view key);
-
-inline const MapEntry* Node::find(std::string_view key) const {
-  unsigned key_flags = 0;
-  for (const MapEntry& entry : entries()) {
-    if (entry.key.size == key.size() && entry.key.is_scalar() && entry.key.text() == key) return &entry;
-    key_flags |= entry.key.flags;
-  }
-  return (key_flags & kConverted) != 0 ? find_converted(entries(), key) : nullptr;
-}
-
-inline Node Node::operator[](std::string_view key) const {
-  const MapEntry* entry = find(key);
-  return entry != nullptr ? entry->value : Node();
-}
 
 /// Gives an unedited map's entries as its text has them: with `<<` and every twin of a key, and without what `<<`
 /// brings.
