@@ -83,8 +83,8 @@ def test_sharing_the_work_changes_neither_the_output_nor_the_messages(ws, as_fra
     entries = CHAIN + ENDINGS[ending]
     ws.write("chain.yaml", json.dumps({"apiVersion": "patchset.dev/v1", "kind": "Fragment",
                                        "metadata": {"name": "chain"}, "patches": entries}, indent=1))
-    fields = {"fragments": [{"path": "chain.yaml"}], "patches": [{"use": "chain"}]} if as_fragment else {"patches": entries}
-    ws.write("set.yaml", patch_set(**fields))
+    through_a_use = patch_set(fragments=[{"path": "chain.yaml"}], patches=[{"use": "chain"}])
+    ws.write("set.yaml", through_a_use if as_fragment else patch_set(patches=entries))
 
     def outcome(*flags):
         result = ws.patchset("-c", "set.yaml", "--diagnostics", "json", *flags, stdin=resources)
