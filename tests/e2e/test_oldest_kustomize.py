@@ -1,4 +1,4 @@
-"""The main commands with kustomize 5.0, which kubectl 1.29 holds, and the refusal of an older one."""
+"""The main commands with kustomize 5.4, which kubectl 1.31 holds, and the refusal of an older one."""
 
 import shutil
 
@@ -15,12 +15,12 @@ pytestmark = pytest.mark.needs("git")
 @pytest.fixture(name="old")
 def checkout_with_only_the_oldest(web, tmp_path):
     if not OLDEST.exists():
-        pytest.skip("kubectl 1.29 is not installed; run scripts/setup test")
+        pytest.skip("kubectl 1.31 is not installed; run scripts/setup test")
     (tmp_path / "bin").mkdir()
     for program in (OLDEST, shutil.which("git")):
         (tmp_path / "bin" / str(program).rpartition("/")[2]).symlink_to(program)
     web.env["PATH"] = f"{BINARY.parent}:{tmp_path / 'bin'}"
-    assert "Kustomize Version: v5.0." in web.run("kubectl", "version", "--client").out
+    assert "Kustomize Version: v5.4." in web.run("kubectl", "version", "--client").out
     return web
 
 
@@ -34,6 +34,12 @@ def test_check_and_impact(old):
     edit(old, "dev/patch.yaml", "\ndata", "\ndta")
     assert "dev/patch.yaml:4:1: warning: ConfigMap/web: unknown field dta" in old.patchset("check").err
     assert statuses_since(old) == {"dev": "changed"}
+
+
+def test_check_sees_a_patch_of_a_generated_resource(old):
+    patch = {"target": {"name": "made"}, "patch": "- {op: add, path: /dta, value: {}}"}
+    overlay(old, "dev", "a: b", configMapGenerator=[{"name": "made", "literals": ["a=b"]}], patches=[patch])
+    assert "unknown field dta" in old.patchset("check", "dev").err
 
 
 def test_a_compiled_file_builds_and_its_guard_holds(old):
@@ -67,6 +73,7 @@ def stand_in(ws, program, version):
     [
         ("kustomize", "{Version:kustomize/v4.5.7 GitCommit:56d82a8 GoOs:linux}", "kustomize 4.5.7"),
         ("kubectl", '{"clientVersion": {"minor": "25"}, "kustomizeVersion": "v4.5.7"}', "4.5.7 in this kubectl"),
+        ("kustomize", "v5.3.0", "kustomize 5.3.0"),
         ("kubectl", '{"clientVersion": {"gitVersion": "v1.20.3"}}', "the kustomize in this kubectl"),
     ],
 )
@@ -74,10 +81,10 @@ def test_an_older_one_is_refused_once(web, program, version, named):
     env = stand_in(web, program, version)
     edit(web, "base/map.yaml", "kept", "next")
     for words in (["-k", "dev"], ["check"], ["impact", "--base", "HEAD"], ["migrate", "."]):
-        refusal = web.patchset(*words, env=env).refused(f"{named} is too old; patchset needs kustomize 5.0 or later")
+        refusal = web.patchset(*words, env=env).refused(f"{named} is too old; patchset needs kustomize 5.4 or later")
         assert refusal.err.count("error:") == 1
 
 
-@pytest.mark.parametrize("version", ["v5.0.0", "v10.1.0", "(devel)", "v0.0.0-20240101000000-abcdef"])
+@pytest.mark.parametrize("version", ["v5.4.0", "v10.1.0", "(devel)", "v0.0.0-20240101000000-abcdef"])
 def test_a_newer_one_or_a_build_from_source_is_taken(web, version):
     assert web.patchset("-k", "base", env=stand_in(web, "kustomize", version)).docs[0]["metadata"] == {"name": "a"}

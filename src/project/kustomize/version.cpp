@@ -12,8 +12,10 @@
 namespace patchset::kustomize {
 namespace {
 
-constexpr std::pair kOldestKustomize(5, 0);
-constexpr std::string_view kOldestKubectl = "1.27";
+// This is the oldest that the tests run. In 5.0 a Component runs before the generators, so `check` would misjudge a
+// patch of what they make.
+constexpr std::pair kOldestKustomize(5, 4);
+constexpr std::string_view kOldestKubectl = "1.31";
 
 /// Gives the program's name for what it holds, if that is too old, and else an empty string.
 std::string outdated_kustomize_in(const std::string& program) {
