@@ -195,7 +195,7 @@ def test_ci_workflow_fails_while_the_rendered_files_are_stale(ws):
 
 @needs("kustomize", "kubectl")
 def test_the_flux_example_is_compiled_and_builds_with_plugins_off(ws):
-    said, built = follow(ws, "callers/flux.md", "patchset compile").ok().out.split("\n", 1)
+    said, built = follow(ws, "how-to/flux.md", "patchset compile").ok().out.split("\n", 1)
     assert said == "0 compiled, 1 unchanged, 0 left. No file was changed."
     assert "image: mirror.example.com/example/web:1.4" in built and "replicas: 3" in built
     path = yaml.safe_load(ws.read("examples/flux/flux.yaml"))["spec"]["path"]

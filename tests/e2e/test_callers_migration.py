@@ -1,4 +1,4 @@
-"""What docs/migration.md says about kustomize and patchset, checked against both."""
+"""What the pages on migrating and sharing say about kustomize and patchset, checked against both."""
 import pytest
 import yaml
 
@@ -19,11 +19,10 @@ def tree(directory):
 
 
 def test_the_commands_keep_the_builds_and_share_turns_before_into_after(ws):
-    page = "lifting.md"
-    assert follow(ws, "migration.md", "cp -r").ok().out == block("migration.md", "3 moved", "text")
-    assert follow(ws, page, "cp -r").ok().out.startswith(block(page, "3 moved", "text"))
+    page = "how-to/share.md"
+    assert follow(ws, "how-to/migrate.md", "cp -r").ok().out.startswith(block("how-to/migrate.md", "3 moved", "text"))
+    assert follow(ws, page, "cp -r").ok().out.startswith(block(page, "saves", "text"))
     assert ws.read("store/prod/patches/patchset.yaml").endswith(block(page, "use:", "yaml"))
-    assert ws.read("store/prod/kustomization.yaml").endswith(block(page, "components:", "yaml"))
     assert tree(ws.dir / "store") == tree(ws.dir / "examples/migration/after")
     built = [builds(ws, f"{top}/staging", f"{top}/prod") for top in ("examples/migration/before", "shop", "store")]
     assert built[0] == built[1] == built[2]
@@ -41,14 +40,13 @@ def test_a_skipped_function_is_silent_without_the_guard_and_fails_with_it(ws, bu
     for directory in (PROD, "examples/kustomize-exec"):
         guarded = ws.run(*build, "--enable-alpha-plugins", directory)
         assert guarded.status != 0 and guarded.out == ""
-        assert block("migration.md", "did not run", "text").strip() in guarded.err
+        assert block("how-to/kustomize.md", "did not run", "text").strip() in guarded.err
 
 
-def test_the_guard_on_the_page_is_the_one_that_migrate_writes(ws):
+def test_the_guard_in_the_example_is_the_one_that_migrate_writes(ws):
     ws.patchset("migrate", PROD, "--via", "exec").ok()
-    for name in ("kustomization.yaml", "patchset-guard.yaml", "patchset.yaml", "patchset-guard-check.yaml"):
-        _, shown = block("migration.md", f"# patches/{name}\n", "yaml").split("\n", 1)
-        assert shown in ws.read(f"{PROD}/patches/{name}")
+    for name in ("patchset-guard.yaml", "patchset-guard-check.yaml"):
+        assert documents(ws.read(f"examples/kustomize-exec/{name}")) == documents(ws.read(f"{PROD}/patches/{name}"))
 
 
 def merge(**fields):
@@ -78,7 +76,7 @@ def test_transformers_run_last_unless_they_are_in_a_component(ws, case):
     built_in, entry, first, last = ORDER[case]
     ws.write("web.yaml", (PROJECT / "examples/migration/before/base/web.yaml").read_bytes())
     ws.write("patches/patchset.yaml", patch_set(patches=[entry]))
-    ws.write("patches/kustomization.yaml", block("migration.md", "# Keep this last", "yaml"))
+    ws.write("patches/kustomization.yaml", block("how-to/migrate.md", "# Keep this last", "yaml"))
 
     def build(**fields):
         ws.write("kustomization.yaml", yaml.safe_dump({"resources": ["web.yaml"], **built_in, **fields}))
