@@ -11,7 +11,7 @@ from support import PROJECT
 def test_the_component_adds_a_sidecar_whose_volumes_exist(ws):
     shutil.copytree(PROJECT / "fn/argocd", ws.dir / "argocd")
     ws.write("install.yaml", (PROJECT.parent / "shared/data/argo-cd/namespace-install.yaml").read_bytes())
-    ws.write("kustomization.yaml", "resources: [install.yaml]\n" + block("callers/argocd.md", "components:", "yaml"))
+    ws.write("kustomization.yaml", "resources: [install.yaml]\n" + block("how-to/argocd.md", "components:", "yaml"))
     resources = {(item["kind"], item["metadata"]["name"]): item for item in ws.run("kustomize", "build").docs}
 
     pod = resources["Deployment", "argocd-repo-server"]["spec"]["template"]["spec"]
