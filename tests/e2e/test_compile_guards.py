@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import yaml
-from compiling import PULL, compile_all, plain_build, reason_for_leaving, source
+from compiling import COMPONENT, PULL, compile_all, plain_build, reason_for_leaving, source
 from support import PROJECT, documents
 
 pytestmark = pytest.mark.needs("kustomize")
@@ -37,6 +37,10 @@ REQUEST = ("- {at: $containers/*, options: {unlessSet: [/resources/requests/cpu]
            "patch: {resources: {requests: {cpu: 2}}}}\n")
 BUDGET = ("- target: {kind: Deployment}\n  create: {apiVersion: policy/v1, kind: PodDisruptionBudget, "
           "metadata: {name: {$from: /metadata/name}}, spec: {maxUnavailable: 1, selector: {$from: /spec/selector}}}\n")
+JOB = ("- create: {apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: "
+       "{spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}\n")
+SETTINGS = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {level: %s}}"
+PAUSE = "- {target: %s, options: {onNoMatch: error}, patch: {spec: {paused: true}}}\n"
 
 
 def rewrite(pattern, text="m.example/hub/", key="with"):
@@ -75,6 +79,8 @@ def edited(ws, entries, old, new):
     (rewrite("^docker.io/library/web", "m.example/shop"), "web:1", "web:2"),
     (rewrite("^quay.io/"), "web:1", "web:2"),
     (rewrite("^"), "web:1", "web:2"),
+    (PAUSE % "{labelSelector: '!skip', kind: Deployment}", "",
+     "---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: new}}"),
 ])
 def test_an_everyday_edit_still_builds(ws, entries, old, new):
     assert edited(ws, entries, old, new).ok().out == ws.patchset("-k", "prod").ok().out
@@ -100,6 +106,12 @@ def test_an_everyday_edit_still_builds(ws, entries, old, new):
      "settings"),
     ("- {target: {labelSelector: '!skip', kind: Deployment}, at: /spec, patch: {paused: true}}\n",
      "{name: web}", "{name: web, labels: {skip: a}}", "web"),
+    (PAUSE % "{labelSelector: '!skip', kind: Deployment}", "{name: web}", "{name: web, labels: {skip: a}}", "web"),
+    (PAUSE % "{namespace: default, kind: Deployment}", "{name: web}", "{name: web, namespace: other}", "web"),
+    ("- {options: {unlessSet: [/spec/paused]}, "
+     "patch: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {paused: true}}}\n",
+     "apps/v1", "apps/v1beta2", "web"),
+    (f"- create: {SETTINGS % 'info'}\n", "level: info", "level: debug", "settings"),
 ])
 def test_a_stale_file_names_the_resource_and_the_cure(ws, entries, old, new, named):
     done = edited(ws, entries, old, new)
@@ -133,10 +145,31 @@ def test_a_created_resource_follows_no_new_namespace_silently(ws):
 
 
 def test_a_workload_that_a_later_entry_creates_is_not_taken_for_a_new_one(ws):
-    write(ws, PULL + "- create: {apiVersion: batch/v1, kind: Job, metadata: {name: setup}, spec: {template: "
-                     "{spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}\n")
+    write(ws, PULL + JOB)
     compile_all(ws, "prod")
     assert plain_build(ws).count("imagePullPolicy") == 1
+
+
+@pytest.mark.parametrize("lists", ["transformers: [pull.yaml, patchset.yaml]",
+                                   "components: [../component]\ntransformers: [patchset.yaml]"])
+def test_nor_is_one_that_a_later_patch_set_creates(ws, lists):
+    write(ws, JOB)
+    if "components" in lists:
+        ws.write("component/kustomization.yaml", COMPONENT)
+    ws.write("component/patchset.yaml" if "components" in lists else "prod/pull.yaml", source(PULL, "pull"))
+    ws.write("prod/kustomization.yaml", f"resources: [../base]\n{lists}\n")
+    assert list(compile_all(ws, "prod").values()) == ["compiled", "compiled"]
+    assert plain_build(ws).count("imagePullPolicy") == 1
+
+
+def test_a_resource_that_was_kept_must_stay_where_it_is(ws):
+    write(ws, f"- {{target: {{kind: Deployment}}, options: {{ifExists: keep}}, create: {SETTINGS % 'own'}}}\n")
+    compile_all(ws, "prod")
+    ws.write("base/all.yaml", BASE.replace("level: info", "level: debug"))
+    assert "level: debug" in plain_build(ws)
+    ws.write("base/kustomization.yaml", "resources: [all.yaml]\npatches:\n- target: {kind: ConfigMap}\n"
+                                        "  patch: '- {op: add, path: /metadata/namespace, value: other}'\n")
+    assert "because ConfigMap p-settings changed" in ws.run("kustomize", "build", "prod").err
 
 
 def test_a_resource_that_opts_in_later_is_refused(ws):
@@ -195,6 +228,8 @@ SECRET = "---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: 
     ("- {target: {kind: Runner}, at: /spec, patch: {a: b}}\n", RUNNER % "{most: 9007199254740993}", "2^53"),
     ("- {target: {name: settings}, options: {unlessSet: [/metadata/annotations]}, patch: {data: {a: b}}}\n", "",
      "annotations"),
+    (PULL, "---\n{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {patchset.dev/created: 'true'}}, "
+           "spec: {containers: [{name: a, image: a}]}}", "patchset.dev/created"),
 ])
 def test_what_cannot_be_compiled_is_left(ws, entries, more, words):
     write(ws, entries, BASE + more)

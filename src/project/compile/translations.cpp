@@ -88,6 +88,29 @@ void note_sources(const engine::Plan& plan, const translate::Settings& settings,
   if (std::optional<Diagnostic> refusal = refusal_of_unpinned(plan)) run.translation = {.refusal = refusal};
 }
 
+/// Gives what later PatchSets create in files that kustomize reads before this run: those of the same kustomization,
+/// and of one that has it as a Component.
+std::vector<Node> awaited_by(const kustomize::PatchSetRun& run, const kustomize::Build& build) {
+  const kustomize::Directory& lister = *run.plugin->lister;
+  const auto is_read_already = [&](const kustomize::Directory& other) {
+    return &other == &lister || (lister.is_component() && std::ranges::count(other.bases, lister.path) > 0);
+  };
+  // A kustomization may be part of a build several times, and only what follows its last run is later each time.
+  std::vector<Node> awaited;
+  for (const kustomize::PatchSetRun& other : build.runs) {
+    if (!other.plugin || !is_read_already(*other.plugin->lister)) continue;
+    if (other.plugin->config.data == run.plugin->config.data) {
+      awaited.clear();
+      continue;
+    }
+    const engine::Result& result = other.run.result;
+    for (const krm::Resource& each : result.resources) {
+      if (each.is_created && !each.deleted()) awaited.push_back(each.root);
+    }
+  }
+  return awaited;
+}
+
 void append_documents(std::string& text, std::string_view documents) {
   if (!text.empty() && !documents.empty() && !documents.starts_with("---")) text += "---\n";
   text += documents;
@@ -158,7 +181,7 @@ std::vector<TranslatedRun> translate_runs(const kustomize::Build& build, const s
     if (source == sources.end()) continue;
     const translate::Settings& settings = (*source)->settings;
     const engine::Result& result = done.run.result;
-    run.translation = translate::translate(result, settings);
+    run.translation = translate::translate(result, settings, awaited_by(done, build));
     note_sources(*result.plan, settings, run);
     for (const engine::UnfoldedUse& opt_in : result.opt_ins) note_copied_files(opt_in.patches, *result.plan, run);
     runs.push_back(std::move(run));

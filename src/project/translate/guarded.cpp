@@ -7,6 +7,7 @@
 #include <set>
 
 #include "guards.hpp"
+#include "patchset/core/krm/resource.hpp"
 #include "patchset/core/patch/image.hpp"
 #include "patchset/core/path/path.hpp"
 #include "patchset/core/path/pod.hpp"
@@ -41,12 +42,22 @@ std::set<std::string_view> fields_with_pods(const Node& resource) {
   return fields;
 }
 
+/// The guards pass over a resource with one of their marks, so none may have such an annotation of its own.
+void refuse_own_marks(const Node& resource) {
+  for (const std::string_view mark : {kCheckedMark, kCreatedMark}) {
+    if (!krm::annotations(resource)[mark].exists()) continue;
+    throw refusal(fmt::format("this resource has the annotation {}, which only generated files may use", mark),
+                  "remove it from the resource");
+  }
+}
+
 class GuardedWriter {
  public:
   GuardedWriter(const Watched& watched, std::string_view name, Transformers& out)
       : watched_(watched), name_(name), holder_(pointer_to("", kHolder)), out_(out) {}
 
   void write(const Outcome& outcome) {
+    refuse_own_marks(outcome.before);
     refuse_whole_metadata(outcome.before, outcome.after, outcome.touched);
     const Node& after = outcome.after.exists() ? outcome.after : outcome.before;
     if (outcome.after.exists()) refuse_large_integer(after);
@@ -56,6 +67,11 @@ class GuardedWriter {
     const std::set<std::string_view> hidden =
         watched_.has_workloads ? fields_with_pods(after) : std::set<std::string_view>();
     const std::string resource = outcome.address.replacement_fields(*outcome.resource);
+    // A replacement finds a resource in any version and by any name that it has had, where the patch may miss it.
+    if (outcome.must_exist && guards.must_be_set.empty()) {
+      guards.operations += operation("add", pointer_to(holder_, "found"), "true");
+      guards.must_be_set.push_back(fmt::format("{}.found", kHolder));
+    }
     add_checks(outcome, resource, guards);
     std::string changes = results.operations;
     for (const ImageChange& image : results.images) changes += rename(image, resource, hidden, guards);

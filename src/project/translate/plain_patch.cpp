@@ -34,11 +34,6 @@ bool has_own_options(const patch::Options& options) {
          options.allow_missing.value_or(false);
 }
 
-/// kustomize finds such a patch's resource as we do, and fails without it.
-bool names_its_resource(const Patch& patch, std::span<const Turn> turns) {
-  return patch.names_one_resource() && engine::sees_everything(patch) && !turns.empty();
-}
-
 /// With a target, kustomize turns the values of labels and annotations into text, a null too.
 bool has_only_text(const Node& map) {
   return !map.exists() ||
@@ -123,6 +118,10 @@ void write_plain_merge(const Patch& patch, std::span<const Turn> turns, const Ta
 
 }  // namespace
 
+bool names_its_resource(const Patch& patch, std::span<const Turn> turns) {
+  return patch.names_one_resource() && engine::sees_everything(patch) && !turns.empty();
+}
+
 bool is_plain(const Patch& patch, std::span<const Turn> turns, const engine::Plan& plan) {
   if (has_own_options(patch.options) || (!names_its_resource(patch, turns) && !reach_of(patch).is_exact)) return false;
   const auto* operations = std::get_if<patch::Operations>(&patch.body.form);
@@ -131,15 +130,9 @@ bool is_plain(const Patch& patch, std::span<const Turn> turns, const engine::Pla
 }
 
 void write_plain(const Patch& patch, std::span<const Turn> turns, std::span<const krm::Resource> resources,
-                 const Settings& settings, std::string_view name, Transformers& out) {
+                 std::string_view name, Transformers& out) {
   const Target target = reach_of(patch).target;
   refuse_secret_patch(patch, turns, target);
-  // kustomize says nothing of a target that selects nothing.
-  if (demands_a_match(patch) && !names_its_resource(patch, turns) && !turns.empty()) {
-    const std::size_t first = turns.front().position;
-    out.add_demand(fmt::format("{}-{}-{}", name, target.kind, target.name),
-                   Address::of(first, resources, true).replacement_fields(resources[first]), settings.ejects);
-  }
   if (const auto* operations = std::get_if<patch::Operations>(&patch.body.form)) {
     for (const Turn& turn : turns) refuse_large_integer(turn.after.root);
     if (std::string text = operations_text(*operations); !text.empty())

@@ -78,10 +78,11 @@ struct Part {
 /// Goes through a run again, patch by patch, with the resources as they were at each moment.
 class Translator {
  public:
-  Translator(const engine::Result& run, const Settings& settings)
+  Translator(const engine::Result& run, const Settings& settings, std::span<const Node> awaited)
       : run_(run),
         plan_(*run.plan),
         settings_(settings),
+        awaited_(awaited),
         out_(prefix_for(plan_.patch_set.name)),
         resources_(resources_at_start(run)),
         created_(std::span(resources_).first(run.input->items().size()), settings) {
@@ -155,10 +156,33 @@ class Translator {
         continue;
       }
       write_part(std::exchange(part, {}));
-      write_plain(patch, turns_[&patch], resources_, settings_, name_, out_);
+      if (must_match(patch) && !names_its_resource(patch, turns_[&patch])) write_demand(patch);
+      write_plain(patch, turns_[&patch], resources_, name_, out_);
       for (const Turn& turn : turns_[&patch]) advance(turn);
     }
     write_part(part);
+  }
+
+  /// kustomize says nothing of a target that selects nothing, so the first resource must stay one that it selects.
+  void write_demand(const Patch& patch) {
+    const std::size_t first = turns_[&patch].front().position;
+    const krm::Resource& resource = resources_[first];
+    const Target target = reach_of(patch).target;
+    const Address brief = Address::of(first, resources_, true);
+    path::Footprint read;
+    note_selection(patch, resource, brief, read);
+    if (settings_.ejects || (read.empty() && target == Target{.kind = target.kind, .name = target.name})) {
+      return out_.add_demand(fmt::format("{}-{}-{}", name_, target.kind, target.name),
+                             brief.replacement_fields(resource), settings_.ejects);
+    }
+    at_start_ = resources_;
+    outcomes_.clear();
+    demand(first);
+    note_choice(patch, first);
+    Outcome& outcome = outcomes_.at(first);
+    outcome.after = outcome.before;
+    has_guards_ = true;
+    write_guarded({&outcome, 1}, {}, name_, out_);
   }
 
   void write_opt_ins() {
@@ -183,7 +207,7 @@ class Translator {
   [[nodiscard]] bool must_match(const Patch& patch) { return demands_a_match(patch) && !turns_[&patch].empty(); }
 
   [[nodiscard]] Watched watched_by(const Part& part, std::span<const Creation> creations) {
-    Watched watched;
+    Watched watched{.awaited = {awaited_.begin(), awaited_.end()}};
     if (part.is_opt_ins) watched.add({.annotations = std::string(krm::kUse)});
     for (const Patch* patch : std::span(part.patches).first(part.is_opt_ins ? 0 : part.patches.size())) {
       const bool has_no_other = patch->creates_once() || (patch->names_one_resource() && must_match(*patch));
@@ -259,8 +283,23 @@ class Translator {
     if (std::erase_if(words, is_served) > 0) root = engine::with_opt_ins(root, words, arena_);
   }
 
+  /// A resource stands in for a creation only while it has that identity, and is the same only with that content.
+  void note_existing(const Creation& creation) {
+    demand(creation.position);
+    path::Footprint footprint;
+    for (const char* key : {"name", "namespace"})
+      footprint.push_back({Access::Kind::Value, {{.key = "metadata"}, {.key = key}}});
+    if (creation.outcome == Creation::Outcome::Same && creation.position < run_.input->items().size()) {
+      for (const auto& [key, value] : resources_[creation.position].root.entries()) {
+        if (key.text() != "apiVersion" && key.text() != "kind" && key.text() != "metadata")
+          path::note_key(&footprint, Access::Kind::Value, {}, key.text());
+      }
+    }
+    note(creation.position, footprint);
+  }
+
   void note_creation(const Creation& creation) {
-    if (creation.outcome != Creation::Outcome::Made) demand(creation.position);
+    if (creation.outcome != Creation::Outcome::Made) note_existing(creation);
     if (creation.target) demand(*creation.target);
     const std::optional<std::size_t> witness = namespace_witness(creation);
     if (!witness) return;
@@ -375,6 +414,7 @@ class Translator {
   const engine::Result& run_;
   const engine::Plan& plan_;
   Settings settings_;
+  std::span<const Node> awaited_;
   Transformers out_;
   std::vector<krm::Resource> resources_;  ///< One that is yet to be created counts as deleted.
   CreatedFile created_;
@@ -392,12 +432,12 @@ class Translator {
 
 }  // namespace
 
-Translation translate(const engine::Result& run, const Settings& settings) {
+Translation translate(const engine::Result& run, const Settings& settings, std::span<const Node> awaited) {
   engine::RunSettings again = run.settings;
   again.keeps_reports = again.keeps_turns = true;
   const engine::Result repeated = engine::apply_plan(run.plan, run.input, again);
   try {
-    return Translator(repeated, settings).run();
+    return Translator(repeated, settings, awaited).run();
   } catch (const Error& error) {
     return {.refusal = error.diagnostic()};
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "patchset/base/diag/diagnostic.hpp"
@@ -26,6 +27,8 @@ struct Translation {
 };
 
 /// Takes a run under kustomize that had no error, and repeats it to learn what each patch read.
-[[nodiscard]] Translation translate(const engine::Result& run, const Settings& settings);
+/// Later PatchSets create the `awaited` resources, which kustomize has read by now if those are compiled.
+[[nodiscard]] Translation translate(const engine::Result& run, const Settings& settings,
+                                    std::span<const yaml::Node> awaited);
 
 }  // namespace patchset::translate
