@@ -81,7 +81,8 @@ bool may_hold_secret(std::string_view text) {
 }
 
 bool spells_out_secret(std::string_view text) {
-  if (text.find("Secret") == std::string_view::npos) return false;
+  constexpr std::string_view kShortest = "kind:Secret";
+  if (text.size() < kShortest.size() || text.find("Secret") == std::string_view::npos) return false;
   static const RE2 kind(R"(kind\\?["']?\s*:\s*\\?["']?Secret(?:List)?\b)", RE2::Latin1);
   return occurs_in(text, kind) && has_data_field(text);
 }

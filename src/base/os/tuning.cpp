@@ -31,14 +31,15 @@ cpu_set_t allowed_cores() {
 void tune_heap() {
 #ifdef __GLIBC__
   // The heap grows in large steps. The first gets huge pages, which a small run never gets far enough in to pay for.
-  // It costs only address space until it is used, so it holds most of a large run unless that space is limited.
+  // It costs only address space until it is used, so it is far larger unless that space is limited. What is freed
+  // within it stays with the process, which speaks against a larger one still.
   constexpr int kStep = 8 << 20;
   constexpr std::size_t kMoreThanIsFree = std::size_t{256} << 10U;
   const auto is_limited = [](auto resource) {
     rlimit limit{};
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
   };
-  const int first_step = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ? kStep : 32 * kStep;
+  const int first_step = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ? kStep : 12 * kStep;
   if (mallopt(M_TOP_PAD, first_step) == 0) return;
   mallopt(M_MMAP_THRESHOLD, kStep / 2);
   mallopt(M_TRIM_THRESHOLD, first_step + kStep);
