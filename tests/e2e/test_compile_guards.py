@@ -144,6 +144,14 @@ def test_a_created_resource_follows_no_new_namespace_silently(ws):
     assert "because ConfigMap extra changed in its namespace" in ws.run("kustomize", "build", "prod").err
 
 
+def test_a_later_entry_finds_a_created_resource_in_the_overlays_namespace(ws):
+    write(ws, "- create: {apiVersion: v1, kind: ConfigMap, metadata: {name: extra}, data: {a: b}}\n"
+              "- {target: {name: extra}, patch: {data: {c: {$from: /data/a}}}}\n")
+    ws.run("kustomize", "edit", "set", "namespace", "prod", cwd="prod").ok()
+    compile_all(ws, "prod")
+    assert "c: b" in plain_build(ws)
+
+
 def test_a_workload_that_a_later_entry_creates_is_not_taken_for_a_new_one(ws):
     write(ws, PULL + JOB)
     compile_all(ws, "prod")

@@ -6,7 +6,8 @@ import yaml
 
 from compiling import plain_build, results
 from support import PROJECT, patch_set
-from test_starter_resources import KINDS, service, workload
+from starter_resources import KINDS, workload
+from test_starter_resources import service
 
 pytestmark = pytest.mark.needs("kustomize")
 LIBRARY = PROJECT / "examples/library"

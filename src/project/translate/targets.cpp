@@ -188,7 +188,8 @@ bool changes_own_scope(const engine::PlannedEntry& planned) {
 
 Address Address::of(std::size_t position, std::span<const krm::Resource> resources, bool is_brief) {
   const krm::Resource& resource = resources[position];
-  const krm::Name& oldest = resource.history.empty() ? resource.name : resource.history.front();
+  // The file of created resources does not give one all the earlier names that the function does.
+  const krm::Name& oldest = resource.history.empty() || resource.is_created ? resource.name : resource.history.front();
   for (const krm::Name& name : {oldest, resource.name}) {
     const Target brief{.kind = literal_pattern(resource.id.kind), .name = literal_pattern(name.name)};
     Target whole = brief;

@@ -391,8 +391,10 @@ class Translator {
     outcomes_.clear();
     for (const std::size_t position : watched.select(at_start_)) outcome_for(position);
     for (const Creation& creation : creations) {
-      if (creation.outcome == Creation::Outcome::Made)
+      if (creation.outcome == Creation::Outcome::Made) {
         resources_[creation.position] = krm::Resource::of(run_.resources[creation.position].original, plan_.scopes());
+        resources_[creation.position].is_created = true;
+      }
       note_creation(creation);
     }
     part.is_opt_ins ? replay_opt_ins(part) : replay_entry(part);
