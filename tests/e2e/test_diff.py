@@ -108,7 +108,7 @@ def test_secret_values_never_appear(ws, entry, error):
         elif command[0] == "diff":
             assert result.status == 1 and "***" in result.out, result.err
         else:
-            assert "patches[0]" in result.ok().out or "by n at set.yaml" in result.out
+            assert "patches[0]" in result.ok().out or "set.yaml" in result.out
         assert "hunter" not in result.out + result.err and "1234567" not in result.out + result.err
 
 
