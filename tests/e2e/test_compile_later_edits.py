@@ -166,6 +166,25 @@ def test_a_renamed_source_takes_its_generated_files_along(ws):
         f"prod/{name}.yaml" for name in ("kustomization", "scale", "scale.compiled", "scale.created")}
 
 
+def test_the_file_of_a_source_that_is_gone_is_reported_as_removed(ws):
+    compiled_overlay(ws)
+    (ws.dir / "prod/patchset.yaml").unlink()
+    ws.write("prod/kustomization.yaml", "resources: [../base]\n")
+    assert ws.patchset("compile").ok().out == ("removed   prod/patchset.compiled.yaml, whose source is gone\n\n"
+                                               "0 compiled, 0 unchanged, 0 left.\n")
+
+
+def test_the_editors_schema_goes_with_the_last_file_that_names_it(ws):
+    for name, schema in [("prod", "../"), ("stage", "../"), ("test", "")]:
+        write_overlay(ws, name)
+        ws.write(f"{name}/{schema}patchset.schema.json", "{}")
+        ws.write(f"{name}/patchset.yaml",
+                 f"# yaml-language-server: $schema={schema}patchset.schema.json\n" + ws.read(f"{name}/patchset.yaml"))
+    for name, kept in [("prod", {"", "test/"}), ("stage", {"test/"}), ("test", set())]:
+        ws.patchset("compile", "--eject", name).ok()
+        assert {path.removesuffix("patchset.schema.json") for path in files(ws) if path.endswith(".json")} == kept
+
+
 def test_what_a_removed_patch_set_created_is_not_deployed_unnoticed(ws):
     compiled_overlay(ws, CREATE)
     edit(ws, "prod/kustomization.yaml", "transformers:\n- patchset.compiled.yaml\n", "")

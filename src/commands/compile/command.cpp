@@ -2,7 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +19,7 @@
 #include "patchset/commands/report/values.hpp"
 #include "patchset/project/compile/compile.hpp"
 #include "patchset/project/fleet/exclusions.hpp"
+#include "patchset/project/kustomize/compiled.hpp"
 
 namespace patchset::commands {
 namespace {
@@ -49,8 +52,18 @@ std::string compilation_as_text(const Compilation& compilation, bool ejects, con
   if (compilation.outcomes.empty()) return "No kustomization runs a PatchSet.\n";
   const std::string done = ejects ? "ejected" : "compiled";
   std::string text;
+  std::ptrdiff_t orphans = 0;
   for (const compile::Outcome& each : compilation.outcomes) {
     if (each.result == CompileResult::Unchanged) continue;
+    const std::string generated = kustomize::compiled_path(each.path);
+    const auto change = compilation.changes.find(generated);
+    if (std::error_code gone;
+        change != compilation.changes.end() && !change->second && !std::filesystem::exists(each.path, gone)) {
+      ++orphans;
+      text +=
+          fmt::format("{:{}}  {}, whose source is gone\n", "removed", done.size(), printable(relative_name(generated)));
+      continue;
+    }
     text += each.is_left() ? paint(os::Colour::Yellow, fmt::format("{:{}}", "left", done.size()))
                            : paint(os::Colour::Green, done);
     text += "  " + printable(relative_name(each.path)) + "\n";
@@ -58,7 +71,7 @@ std::string compilation_as_text(const Compilation& compilation, bool ejects, con
   const auto count = [&](CompileResult result) {
     return std::ranges::count(compilation.outcomes, result, &compile::Outcome::result);
   };
-  text += fmt::format("{}{} {}, {}{} left.", text.empty() ? "" : "\n", count(CompileResult::Compiled), done,
+  text += fmt::format("{}{} {}, {}{} left.", text.empty() ? "" : "\n", count(CompileResult::Compiled) - orphans, done,
                       ejects ? "" : fmt::format("{} unchanged, ", count(CompileResult::Unchanged)),
                       count(CompileResult::Left));
   if (compilation.changes.empty()) return text + " No file was changed.\n";

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "editor_schemas.hpp"
 #include "edits.hpp"
 #include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/prover.hpp"
@@ -210,7 +211,9 @@ class Compiler {
   Compilation compilation() {
     const Chosen chosen = those_not_left(all_);
     Compilation done{.changes = changes_for(chosen)};
-    for (const std::string& path : removals_for(chosen)) done.changes[path] = std::nullopt;
+    std::set<std::string> removals = removals_for(chosen);
+    if (request_.goal == Goal::Eject) removals.merge(editor_schemas_left_by(removals, checkouts_));
+    for (const std::string& path : removals) done.changes[path] = std::nullopt;
     done.builds = std::ranges::count_if(passed_, [](const Chosen& each) { return !each.empty(); });
     for (const Source& source : sources_) {
       Outcome outcome{.path = source.path, .diagnostics = messages_[&source]};
