@@ -31,6 +31,15 @@ def test_an_opt_in_that_an_unlisted_patchset_may_be_given(ws, platform):
     assert "1 unchanged; 2 excluded" in impact(ws, "v2.0.0", "--exclude", "b", "--exclude", "listed").ok().out
 
 
+def test_the_exclude_file_of_the_checkout_counts_unless_a_gitignore_overrules_it(ws, platform):
+    ws.run("git", "init", "-q").ok()
+    ws.write(".git/info/exclude", "/env/.env\n")
+    app(ws, platform, "env", "old", {"secretGenerator": [{"name": "s", "envs": [".env"]}]})
+    assert statuses(ws, "v2.0.0") == {"env": "not-compared"}
+    ws.write(".gitignore", "!.env\n")
+    assert statuses(ws, "v2.0.0") == {"env": "broken"}
+
+
 def test_a_link_that_git_ignores_is_passed_over(ws, platform, tmp_path):
     app(ws, platform, "app", "same")
     (tmp_path / "store").mkdir()

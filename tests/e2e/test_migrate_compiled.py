@@ -117,6 +117,15 @@ def test_no_library_is_written_where_it_would_be_deployed(ws, deployer):
     migrate(ws, "ab", *SHARE, *COMPILED)
 
 
+def test_a_deployer_that_git_ignores_or_that_another_checkout_has_is_no_obstacle(ws):
+    write_overlay(ws, "apps/a", base="../../base")
+    ws.write(".gitignore", "/scratch/\n")
+    ws.write("scratch/all.yaml", ARGO.format("apps"))
+    ws.write("nested/all.yaml", ARGO.format("apps"))
+    ws.run("git", "init", "-q", "nested").ok()
+    assert results(ws.patchset("migrate", *COMPILED, "-o", "json"))["apps/a"] == "moved"
+
+
 @pytest.mark.parametrize(("deployer", "words"), [(FLUX, "moved"), (ARGO, "taken for a manifest")], ids=["flux", "argo"])
 def test_only_flux_leaves_a_directory_with_a_kustomization_to_kustomize(ws, deployer, words):
     write_overlay(ws, "apps/a", base="../../base")

@@ -16,3 +16,8 @@ TEST_CASE("the case of a path counts on an unknown host, and a malformed URL is 
   CHECK_FALSE(RepositoryId::of_url("https://example.com/A").is_same_as(RepositoryId::of_url("https://example.com/a")));
   CHECK_FALSE(RepositoryId::of_url("ext::x").is_same_as(RepositoryId::of_url("ext::x")));
 }
+
+TEST_CASE("a fork, and a URL with a variable, have the repository's name") {
+  for (const char* url : {"https://example.com/fork/Lib.git/", "git@example.com:lib", "${SERVER}/team/lib.git", "lib"})
+    CHECK(RepositoryId::name_in(url) == "lib");
+}

@@ -1,5 +1,6 @@
 #include "patchset/base/diag/diagnostic.hpp"
 
+#include <algorithm>
 #include "patchset/base/diag/redact.hpp"
 
 namespace patchset {
@@ -140,6 +141,10 @@ std::string_view to_string(Code code) {
     case Code::KustomizeDiffers: return "kustomize-differs";
   }
   return {};
+}
+
+const Diagnostic& Diagnostics::first_error() const {
+  return *std::ranges::find(all_, Severity::Error, &Diagnostic::severity);
 }
 
 }  // namespace patchset

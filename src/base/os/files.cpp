@@ -191,4 +191,9 @@ fs::path checkout_around(fs::path path) {
   return {};
 }
 
+bool is_on_disk(const fs::path& path) {
+  std::error_code missing;
+  return fs::exists(fs::symlink_status(path, missing));
+}
+
 }  // namespace patchset::os

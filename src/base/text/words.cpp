@@ -1,6 +1,6 @@
 #include "patchset/base/text/words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -34,6 +34,36 @@ std::string shell_word(std::string_view text) {
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
   return word + "'";
+}
+
+std::vector<std::string> words_of(std::string_view name) {
+  const auto at = [&](std::size_t i) { return i < name.size() ? static_cast<unsigned char>(name[i]) : 0; };
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (std::isalnum(at(i)) == 0) continue;
+    const bool follows_capital = std::isupper(at(i - 1)) != 0;
+    const bool is_hump = std::isupper(at(i)) != 0 &&
+                         (!follows_capital || (std::islower(at(i + 1)) != 0 && std::islower(at(i + 2)) != 0));
+    if (std::isalnum(at(i - 1)) == 0 || is_hump) words.emplace_back();
+    words.back() += static_cast<char>(std::tolower(at(i)));
+  }
+  return words;
+}
+
+std::string kebab_case(std::string_view name) { return fmt::format("{}", fmt::join(words_of(name), "-")); }
+
+std::string literal_pattern(std::string_view text) {
+  constexpr std::string_view kSyntax = R"(\.+*?()|[]{}^$)";
+  std::string pattern;
+  for (const char c : text) pattern.append(kSyntax.find(c) != std::string_view::npos ? "\\" : "").push_back(c);
+  return pattern;
+}
+
+std::string exact_pattern(std::string_view text) { return text.empty() ? "^$" : literal_pattern(text); }
+
+void replace_all(std::string& text, std::string_view old, std::string_view now) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + now.size()))
+    text.replace(at, old.size(), now);
 }
 
 }  // namespace patchset

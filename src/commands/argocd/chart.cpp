@@ -1,6 +1,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "checkout.hpp"
@@ -9,6 +10,7 @@
 #include "patchset/core/source/cache.hpp"
 #include "patchset/core/yaml/parse.hpp"
 #include "patchset/core/yaml/spell.hpp"
+#include "patchset/project/job/git.hpp"
 #include "patchset/project/kustomize/mirror.hpp"
 #include "renderers.hpp"
 
@@ -63,13 +65,18 @@ ChartDependencies read_dependencies(const Application& application) {
 
 /// Tells whether `charts/` has an archive that git does not track, as `helm dependency build` leaves in a checkout.
 bool has_untracked_archives() {
-  std::string untracked;
+  const std::filesystem::path chart = job::real_path(".");
+  const std::filesystem::path top = os::checkout_around(chart);
+  const std::filesystem::path charts = (chart / "charts").lexically_relative(top);
+  std::vector<std::string> untracked;
   // Without git or a repository, the archives count as part of the chart.
   Diagnostics().attempt([&] {
-    untracked =
-        run_tool({.arguments = {"git", "-c", "core.fsmonitor=", "ls-files", "--others", ":(glob)charts/*.tgz"}});
+    if (top.empty()) return;
+    untracked = job::CheckoutGit(top, "list its files").ask({"ls-files", "-z", "-o", ":(literal)" + charts.string()});
   });
-  return !untracked.empty();
+  return std::ranges::any_of(untracked, [&](const std::filesystem::path& file) {
+    return file.parent_path() == charts && file.extension() == ".tgz";
+  });
 }
 
 /// Copies the chart into `copy`, fills its `charts/` there, and returns its path. Helm gets a home of its own, so
@@ -138,10 +145,6 @@ os::Launch template_command(const Application& application, const std::string& c
   return launch;
 }
 
-bool lacks_a_dependency(const Error& error) {
-  return error.diagnostic().message.find("but missing in charts") != std::string::npos;
-}
-
 /// What helm left in the user's own `charts/` would hide a later edit of a dependency from the next preview.
 std::string render_copy(const Application& application, const ChartDependencies& dependencies, bool offline) {
   kustomize::Mirror copy;
@@ -170,8 +173,8 @@ std::string render_chart(const Application& application, bool offline) {
   }
   try {
     return run_tool(template_command(application, "."), offline);
-  } catch (const Error& error) {
-    if (!lacks_a_dependency(error)) throw;
+  } catch (const ToolFailure& failure) {
+    if (failure.complaint.find("but missing in charts") == std::string::npos) throw;
     const ChartDependencies dependencies = read_dependencies(application);
     if (offline && dependencies.needs_network) throw;
     return render_copy(application, dependencies, offline);

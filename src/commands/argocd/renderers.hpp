@@ -12,6 +12,14 @@
 
 namespace patchset::commands::argocd {
 
+/// This error says that helm or kustomize ran and failed.
+struct ToolFailure : Error {
+  ToolFailure(const std::string& command, const std::string& words)
+      : Error(Code::BuildFailed, {}, command + ": " + words), complaint(words) {}
+
+  std::string complaint;  ///< These are the program's own words.
+};
+
 /// Runs helm or kustomize, and gives what it prints. If `offline`, it can open no connection. Throws Error, with the
 /// program's own words, if it fails or is not installed.
 std::string run_tool(os::Launch launch, bool offline = false);

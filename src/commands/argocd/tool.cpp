@@ -40,8 +40,7 @@ std::string run_tool(os::Launch launch, bool offline) {
     throw Error(Code::BuildFailed, {}, fmt::format("{} is not installed or not on PATH", program),
                 "run the sidecar with Argo CD's own image, which has it");
   }
-  if (exit->status != 0)
-    throw Error(Code::BuildFailed, {}, fmt::format("{} {}: {}", program, launch.arguments[1], complaint_in(*exit)));
+  if (exit->status != 0) throw ToolFailure(program + " " + launch.arguments[1], complaint_in(*exit));
   return output;
 }
 

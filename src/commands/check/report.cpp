@@ -105,11 +105,9 @@ std::string check_json(std::span<const Outcome> outcomes, std::span<const Diagno
   for (const Outcome& outcome : outcomes) {
     Json& entry =
         report["kustomizations"].emplace_back(Json{{"path", outcome.path}, {"status", words_for(outcome.status).name}});
-    if (outcome.status == Status::NotChecked)
-      entry["reason"] = std::ranges::find(outcome.obstacles.all(), Severity::Error, &Diagnostic::severity)->message;
+    if (outcome.status == Status::NotChecked) entry["reason"] = outcome.obstacles.first_error().message;
   }
-  for (const Diagnostic& finding : findings)
-    report["findings"].push_back(Json::parse(format_messages({&finding, 1}, MessageFormat::Json, {})));
+  for (const Diagnostic& finding : findings) report["findings"].push_back(message_as_json(finding));
   return json_text(report);
 }
 

@@ -7,8 +7,6 @@
 #include "obstacles.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/os/parallel.hpp"
-#include "patchset/project/kustomize/checks.hpp"
-#include "renderings.hpp"
 
 namespace patchset::commands::impact {
 namespace {
@@ -29,7 +27,10 @@ class EditComparison {
 
   Verdict run() {
     render_both();
-    if (std::optional<Verdict> unknown = not_compared()) return std::move(*unknown);
+    if (std::optional<Verdict> unknown = not_compared()) {
+      for (Diagnostic& each : unknown->messages) each = copy_.in_users_terms(std::move(each));
+      return std::move(*unknown);
+    }
     if (after_.diagnostics.failed())
       return verdict_of_failure(consumer_.path, before_.diagnostics.failed() ? Status::Broken : Status::Breaks, after_);
 
@@ -75,37 +76,31 @@ class EditComparison {
     return render_with(version, written, store);
   }
 
-  /// What only `-k` refuses at the end of a build, kustomize has deployed so far, so that must not hide a change.
   void render_both() {
     os::in_parallel(2, [&](std::size_t side) {
       (side == 0 ? before_ : after_) = render_version(side == 0 ? consumer_.before : consumer_.after);
     });
-    if (!before_.diagnostics.failed() || before_.kustomize_failed || !is_final_) return;
+    if (!is_final_ || !may_fail_only_as_final(before_)) return;
     is_final_ = false;
     render_both();
   }
 
   [[nodiscard]] std::optional<Verdict> not_compared() const {
-    const auto because = [&](const Rendering& failed, const std::optional<Diagnostic>& reason) {
-      Verdict verdict = verdict_of_failure(consumer_.path, Status::NotCompared, failed);
-      if (reason) verdict.messages.insert(verdict.messages.begin(), *reason);
-      for (Diagnostic& each : verdict.messages) each = copy_.in_users_terms(std::move(each));
-      return verdict;
-    };
     // If it was built here before the edits, then they are why it fails, unless they ask for trust or the network.
     const bool has_built = consumer_.before.deployable != nullptr && !before_.diagnostics.failed();
-    if (after_.needs_trust || lacks_source(after_)) return because(after_, {});
+    if (after_.needs_trust || lacks_source(after_))
+      return verdict_of_failure(consumer_.path, Status::NotCompared, after_);
     if (!has_built && consumer_.after.deployable != nullptr) {
       for (const auto& [version, rendering] : {std::pair(&consumer_.after, &after_), {&consumer_.before, &before_}}) {
         if (!rendering->diagnostics.failed()) continue;
-        if (rendering->needs_trust || has_outside_cause(rendering->diagnostics)) return because(*rendering, {});
-        if (auto doubt = doubt_about_failure(*version->deployable, *rendering, *version->settings, *version->checkouts))
-          return because(*rendering, doubt);
+        if (auto unknown = verdict_of_local_failure(consumer_.path, *version->deployable, *rendering,
+                                                    *version->settings, *version->checkouts))
+          return unknown;
       }
     }
     if (consumer_.after.deployable == nullptr) return std::nullopt;
     if (auto doubt = doubt_about_input(*consumer_.after.deployable, has_built ? before_ : after_, after_))
-      return because({}, doubt);
+      return verdict_of_doubt(consumer_.path, *doubt);
     return std::nullopt;
   }
 
@@ -113,7 +108,7 @@ class EditComparison {
     verdict.effects = effects_between(before_, after_, verdict.values);
     const Deployable* earlier = consumer_.before.deployable;
     if (!verdict.effects.empty() && consumer_.after.deployable != nullptr && earlier != nullptr && earlier->tree &&
-        kustomize::may_run_helm(*consumer_.before.settings) && !is_self_contained(*earlier->tree))
+        may_be_random(*earlier->tree, *consumer_.before.settings))
       drop_random_effects(before_, render_version(consumer_.before), verdict.effects);
     for (Effect& each : verdict.effects) {
       if (each.author) each.author->file = copy_.in_users_terms(std::move(each.author->file));
@@ -144,8 +139,7 @@ class EditComparison {
     // A chart's random values would pass for a difference.
     const Deployable& any =
         consumer_.after.deployable != nullptr ? *consumer_.after.deployable : *consumer_.before.deployable;
-    if (!any.tree || (kustomize::may_run_helm(*consumer_.after.settings) && !is_self_contained(*any.tree)))
-      return std::nullopt;
+    if (!any.tree || may_be_random(*any.tree, *consumer_.after.settings)) return std::nullopt;
     const bool is_stale = !compiled.empty() && differ(after_, after);
     if (is_stale) {
       verdict.messages.push_back(

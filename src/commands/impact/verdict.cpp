@@ -5,16 +5,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "obstacles.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/os/temporary.hpp"
 #include "patchset/project/kustomize/checks.hpp"
-#include "renderings.hpp"
 
 namespace patchset::commands::impact {
 namespace {
@@ -80,6 +83,20 @@ const std::vector<std::string>& ChartReplay::rewind() const {
   return arguments_;
 }
 
+std::vector<Diagnostic> messages_of(const Rendering& rendering, Severity severity) {
+  std::vector<Diagnostic> messages;
+  for (Diagnostic each : rendering.diagnostics.all()) {
+    if (each.severity != severity) continue;
+    each.where.excerpt.clear();
+    if (rendering.needs_trust) {
+      each.hint += each.hint.empty() ? "" : "; or, ";
+      each.hint += "if you trust all the checkouts, end the command with `-- --enable-alpha-plugins`";
+    }
+    messages.push_back(std::move(each));
+  }
+  return messages;
+}
+
 /// This builds one deployable under both versions, and compares the results.
 class BuildComparison {
  public:
@@ -93,15 +110,13 @@ class BuildComparison {
     const auto is_unreadable = [](const ListedPatchSet& each) { return !each.patch_set.written.exists(); };
     const bool is_consumer = has_met_repository_ || has_new_version(deployable_, settings_.job) ||
                              std::ranges::any_of(deployable_.patch_sets, is_unreadable);
-    if (before.diagnostics.failed()) {
-      if (before.needs_trust || has_outside_cause(before.diagnostics)) return failure(Status::NotCompared, before);
-      if (const auto doubt = doubt_about_failure(deployable_, before, settings_, checkouts_))
-        return not_compared(*doubt, before);
-    }
+    if (auto unknown = verdict_of_local_failure(deployable_.path, deployable_, before, settings_, checkouts_))
+      return unknown;
     if (!is_consumer) return std::nullopt;
 
     const Rendering after = render_with(Version::New);
-    if (const auto doubt = doubt_about_input(deployable_, before, after)) return not_compared(*doubt, {});
+    if (const auto doubt = doubt_about_input(deployable_, before, after))
+      return verdict_of_doubt(deployable_.path, *doubt);
     if (!after.diagnostics.failed()) return of_success(before, after);
     if (before.diagnostics.failed()) return failure(Status::Broken, before);
     return failure(lacks_source(after) ? Status::NotCompared : Status::Breaks, after);
@@ -115,8 +130,7 @@ class BuildComparison {
     const auto builds_configs = [](const kustomize::Directory* each) { return !each->plugin_directories.empty(); };
     // In a trusted tree, a PatchSet may patch the config of a chart's generator.
     const bool may_change_charts = settings_.is_trusted && std::ranges::any_of(tree.directories, builds_configs);
-    if (kustomize::may_run_helm(settings_) && !is_self_contained(tree) && !may_change_charts)
-      charts_.emplace(settings_.arguments);
+    if (may_be_random(tree, settings_) && !may_change_charts) charts_.emplace(settings_.arguments);
   }
 
   Rendering render_with(Version version) {
@@ -135,10 +149,10 @@ class BuildComparison {
     return render(deployable_, settings, *checkouts_.store, sources_);
   }
 
-  /// What only `-k` refuses at the end of a build, kustomize deploys today, so that must not hide a change.
   Rendering render_today() {
     Rendering today = render_with(Version::Today);
-    if (!today.diagnostics.failed() || today.kustomize_failed || today.runs.empty() || !is_final_) return today;
+    // If no PatchSet has run, no version can make a difference, so the failure stands.
+    if (!is_final_ || !may_fail_only_as_final(today) || today.runs.empty()) return today;
     is_final_ = false;
     return render_with(Version::Today);
   }
@@ -151,12 +165,6 @@ class BuildComparison {
     return verdict_of_failure(deployable_.path, status, failed);
   }
 
-  [[nodiscard]] Verdict not_compared(const Diagnostic& reason, const Rendering& failed) const {
-    Verdict verdict = failure(Status::NotCompared, failed);
-    verdict.messages.insert(verdict.messages.begin(), reason);
-    return verdict;
-  }
-
   Verdict of_success(const Rendering& before, const Rendering& after) {
     Verdict verdict{.path = deployable_.path, .status = Status::Changed};
     if (before.diagnostics.failed()) {
@@ -164,11 +172,12 @@ class BuildComparison {
       return verdict;
     }
     if (!has_met_repository_) {
-      return not_compared(
-          remark(Severity::Error, "its build did not run the PatchSet with the repository", "`patchset -k` says why"),
-          {});
+      return verdict_of_doubt(
+          deployable_.path,
+          remark(Severity::Error, "its build did not run the PatchSet with the repository", "`patchset -k` says why"));
     }
     verdict.effects = effects_between(before, after, verdict.values);
+    // Charts are replayed, so only the plugins of a trusted tree may still differ from one build to the next.
     if (!verdict.effects.empty() && settings_.is_trusted && deployable_.tree && !is_self_contained(*deployable_.tree))
       drop_random_effects(before, render_with(Version::Today), verdict.effects);
     if (verdict.effects.empty()) verdict.status = Status::Unchanged;
@@ -187,6 +196,67 @@ class BuildComparison {
 };
 
 }  // namespace
+
+Verdict verdict_of_failure(std::string path, Status status, const Rendering& failed) {
+  return {.path = std::move(path), .status = status, .messages = messages_of(failed, Severity::Error)};
+}
+
+bool lacks_source(const Rendering& failed) {
+  constexpr std::array kCodes = {Code::Offline, Code::FetchFailed, Code::Cache, Code::Usage};
+  return std::ranges::any_of(failed.diagnostics.all(), [&](const Diagnostic& each) {
+    return each.severity == Severity::Error && std::ranges::count(kCodes, each.code) > 0;
+  });
+}
+
+void drop_random_effects(const Rendering& before, const Rendering& again, std::vector<Effect>& effects) {
+  if (again.diagnostics.failed()) return;
+  const auto key_of = [](const Effect& each) { return std::tuple(to_string(each.resource), each.field, each.op); };
+  std::set<std::tuple<std::string, std::string, yaml::Change::Op>> random;
+  yaml::Arena values;
+  for (const Effect& each : effects_between(before, again, values)) random.insert(key_of(each));
+  std::erase_if(effects, [&](const Effect& each) { return !each.author && random.contains(key_of(each)); });
+}
+
+std::vector<Diagnostic> new_warnings(const Diagnostics& before, const Rendering& after) {
+  const auto key_of = [](const Diagnostic& each) { return to_string(each.resource) + "\n" + each.message; };
+  std::set<std::string> known;
+  for (const Diagnostic& each : before.all()) known.insert(key_of(each));
+  std::vector<Diagnostic> warnings = messages_of(after, Severity::Warning);
+  std::erase_if(warnings, [&](const Diagnostic& each) { return !known.insert(key_of(each)).second; });
+  return warnings;
+}
+
+void apply_strict(Verdict& verdict) {
+  for (Diagnostic& each : verdict.messages) {
+    if (each.advisory) continue;
+    each.severity = Severity::Error;
+    verdict.status = Status::Breaks;
+  }
+}
+
+Verdict verdict_of_doubt(std::string path, const Diagnostic& reason, const Rendering& failed) {
+  Verdict verdict = verdict_of_failure(std::move(path), Status::NotCompared, failed);
+  verdict.messages.insert(verdict.messages.begin(), reason);
+  return verdict;
+}
+
+std::optional<Verdict> verdict_of_local_failure(const std::string& path, const Deployable& deployable,
+                                                const Rendering& failed, const kustomize::BuildSettings& settings,
+                                                const fleet::Checkouts& checkouts) {
+  if (!failed.diagnostics.failed()) return std::nullopt;
+  if (failed.needs_trust || has_outside_cause(failed.diagnostics))
+    return verdict_of_failure(path, Status::NotCompared, failed);
+  const std::optional<Diagnostic> doubt = doubt_about_failure(deployable, failed, settings, checkouts);
+  return doubt ? std::optional(verdict_of_doubt(path, *doubt, failed)) : std::nullopt;
+}
+
+bool may_fail_only_as_final(const Rendering& rendering) {
+  return rendering.diagnostics.failed() && !rendering.kustomize_failed;
+}
+
+bool may_be_random(const kustomize::Tree& tree, const kustomize::BuildSettings& settings) {
+  return kustomize::may_run_helm(settings) && !is_self_contained(tree);
+}
 
 std::optional<Verdict> judge(const Deployable& deployable, const fleet::Checkouts& checkouts,
                              const kustomize::BuildSettings& settings, source::Sources& sources) {

@@ -33,7 +33,7 @@ struct Start {
   std::vector<Row> next_steps{};
 
   [[nodiscard]] std::string name_or(const char* otherwise) const {
-    const std::string name = rewrite::kebab_case(directory.filename().string());
+    const std::string name = kebab_case(directory.filename().string());
     return name.empty() ? otherwise : name;
   }
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "patchset/base/diag/redact.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/config/fragment.hpp"
 #include "patchset/core/config/patch_set.hpp"
 #include "patchset/core/source/refs.hpp"
@@ -90,7 +91,7 @@ void read_index(PinnedLibrary& library, source::Sources& sources, Diagnostics& n
   yaml::Arena arena;
   const yaml::Stream stream = yaml::parse(file.origin, std::move(file.bytes), arena);
   library.has_schemas = !config::decode_library(stream.documents, file.origin, "schemas").empty();
-  const std::string name = rewrite::kebab_case(rewrite::roots_of(stream).at(0)["metadata"]["name"].text());
+  const std::string name = kebab_case(yaml::roots_of(stream).at(0)["metadata"]["name"].text());
   library.revision.name = name.empty() ? "library" : name;
 }
 
@@ -101,7 +102,7 @@ std::string fragment_for_example(const PinnedLibrary& library, source::Sources& 
                                                             config::Author::User, faults);
   const auto plan = library::load_fragments_of(file.patch_set, {.root = "."}, sources);
   faults.append(plan->diagnostics);
-  if (faults.failed()) throw Error(rewrite::first_error(faults));
+  if (faults.failed()) throw Error(faults.first_error());
   const auto has_default = [](const library::ParameterDescription& each) { return each.default_value.has_value(); };
   for (const library::FragmentDescription& each : library::describe_fragments(plan->fragments)) {
     if (each.deprecated.empty() && each.creates.empty() && std::ranges::all_of(each.parameters, has_default))

@@ -13,6 +13,7 @@
 #include "patchset/base/diag/source_text.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/text/words.hpp"
+#include "patchset/project/fleet/deployments.hpp"
 #include "patchset/project/job/ignore.hpp"
 #include "patchset/project/kustomize/store.hpp"
 
@@ -62,10 +63,9 @@ std::vector<OwnerRule> read_rules(const fs::path& file) {
 
 class CodeOwners {
  public:
-  /// Gives the rules that decide who owns a file. Outside git, the working directory stands for the checkout.
+  /// Gives the rules that decide who owns a file.
   std::vector<const OwnerRule*> rules_for(const std::string& path) {
-    fs::path top = os::checkout_around(path);
-    if (top.empty()) top = fs::current_path();
+    const fs::path top = fleet::top_around(path);
     const auto [found, is_new] = rules_.try_emplace(top);
     for (const char* place : {".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}) {
       if (std::error_code missing; is_new && found->second.empty() && fs::is_regular_file(top / place, missing))

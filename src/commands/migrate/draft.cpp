@@ -31,7 +31,7 @@ bool is_uniform(const Column& column) {
   return std::ranges::all_of(column, [&](const Node& each) { return yaml::interchangeable(each, column.front()); });
 }
 
-std::size_t count_settings(const Node& node, const Trail& trail) {
+std::size_t count_settings(const Node& node, const KeyTrail& trail) {
   if (node.is_string()) return std::max<std::size_t>(1, std::ranges::count(node.text(), '\n'));
   std::size_t count = 0;
   for (const Node& item : node.items()) count += count_settings(item, extended(trail, item["name"].text()));
@@ -39,7 +39,7 @@ std::size_t count_settings(const Node& node, const Trail& trail) {
     if (field.key.text() != "name" && !is_structural(trail, field))
       count += count_settings(field.value, extended(trail, field.key.text()));
   }
-  return node.is_map() && trail == Trail{"metadata"} ? count : std::max<std::size_t>(count, 1);
+  return node.is_map() && trail == KeyTrail{"metadata"} ? count : std::max<std::size_t>(count, 1);
 }
 
 /// Finds what copies have in common, and makes a parameter of each value in which they differ.
@@ -48,7 +48,7 @@ class Generaliser {
   explicit Generaliser(yaml::Arena& arena) : arena_(arena) {}
 
   [[nodiscard]] const std::vector<Column>& arguments() const { return arguments_; }
-  [[nodiscard]] const std::vector<Trail>& places() const { return places_; }
+  [[nodiscard]] const std::vector<KeyTrail>& places() const { return places_; }
 
   /// The result is Absent if the copies differ in more than values. It has the layout of the first copy.
   Node patch(const Column& column) {
@@ -79,7 +79,7 @@ class Generaliser {
   }
 
  private:
-  Node common(const Column& column, const Trail& trail) {
+  Node common(const Column& column, const KeyTrail& trail) {
     const Node& first = column.front();
     if (is_uniform(column)) return first;
     const bool is_same_size = std::ranges::all_of(
@@ -100,7 +100,7 @@ class Generaliser {
     return std::ranges::all_of(column, can_be_argument) ? parameter(column, trail) : Node();
   }
 
-  Node common_map(const Column& column, const Trail& trail) {
+  Node common_map(const Column& column, const KeyTrail& trail) {
     std::vector<yaml::MapEntry> entries;
     for (const yaml::MapEntry& field : column.front().entries()) {
       const Column values = parts_of(column, [&](const Node& each) { return each[field.key.text()]; });
@@ -124,7 +124,7 @@ class Generaliser {
   }
 
   /// A name that recurs in every copy is one parameter. Numbers that agree may do so by chance, and stay apart.
-  Node parameter(const Column& column, const Trail& trail) {
+  Node parameter(const Column& column, const KeyTrail& trail) {
     const bool is_name = std::ranges::all_of(column, [](const Node& each) {
       return each.is_string() && each.size > 0 && std::isalpha(static_cast<unsigned char>(each.text()[0])) != 0;
     });
@@ -139,7 +139,7 @@ class Generaliser {
 
   yaml::Arena& arena_;
   std::vector<Column> arguments_;
-  std::vector<Trail> places_;
+  std::vector<KeyTrail> places_;
 };
 
 /// A comment holds for all if most copies have it and none says something else. Any other stays with its user.

@@ -34,7 +34,7 @@ struct Draft {
   std::vector<Member> members{};
   /// None has a default or an example, since either would put one user's value into the library.
   std::vector<std::string> parameters{};
-  std::vector<Trail> places{};              ///< Each parameter is first used here.
+  std::vector<KeyTrail> places{};           ///< Each parameter is first used here.
   std::size_t settings = 0;                 ///< It sets or deletes this many things.
   const engine::Fragment* known = nullptr;  ///< If this is set, the library has the fragment, and it has no members.
 
@@ -43,7 +43,6 @@ struct Draft {
   std::ptrdiff_t saves = 0;  ///< The repository gets shorter by this many lines.
 
   [[nodiscard]] std::set<const PatchListFile*> users() const;
-  [[nodiscard]] std::size_t count_entries() const { return uses.size() * uses.front().copy.size(); }
 };
 
 /// Gives the text that stands for the parameter at this position.

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "patchset/base/text/unicode.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/commands/report/columns.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/lines.hpp"
@@ -114,8 +115,8 @@ Fields type_of(const Draft& draft, std::size_t parameter) {
 
 /// The description names the field, without the keys that lead to every pod.
 std::string declaration_of(const Draft& draft, std::size_t parameter) {
-  Trail place = draft.places[parameter];
-  const bool is_of_target = place == Trail{"name"} || place == Trail{"namespace"};
+  KeyTrail place = draft.places[parameter];
+  const bool is_of_target = place == KeyTrail{"name"} || place == KeyTrail{"namespace"};
   const auto containers = std::ranges::find_if(place, is_container_list);
   if (containers != place.end()) place.erase(place.begin(), containers);
   const std::string field = printable(fmt::format("{}", fmt::join(place, ".")));

@@ -12,9 +12,8 @@
 #include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/function_spec.hpp"
 #include "patchset/core/krm/resource.hpp"
-#include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/yaml/layout.hpp"
-#include "patchset/project/fleet/deployers.hpp"
+#include "patchset/project/fleet/deployments.hpp"
 #include "patchset/project/fleet/exclusions.hpp"
 #include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/checkouts.hpp"
@@ -68,22 +67,13 @@ bool can_host(const PatchListFile& patch_set, const Directory& kustomization, co
                              [&](const Entry& entry) { return entry.node["use"].exists() || is_guard(entry.text); });
 }
 
-/// Searches the checkouts, and the library's too. FileReferences warns of what cannot be listed.
-std::vector<fleet::Deployer> deployers_around(std::set<std::string> tops, const std::string& library) {
+/// Searches the checkouts, and the library's too.
+std::vector<fleet::Deployer> deployers_around(const Checkouts& checkouts, const std::string& library) {
+  std::set<std::string> tops = checkouts.tops();
   if (std::error_code fault; !library.empty())
     tops.insert(os::checkout_around(fs::weakly_canonical(fs::absolute(library), fault)));
   tops.erase("");
-  std::vector<fleet::Deployer> deployers;
-  for (const std::string& top : tops) {
-    std::vector<std::string> files;
-    const auto visit = [&](const os::DirectoryEntry& entry) {
-      if (entry.is_regular() && source::is_manifest_name(entry.path.string())) files.push_back(entry.path);
-      return true;
-    };
-    os::walk(top, visit, [](const fs::path&, const std::error_code&) {});
-    std::ranges::move(fleet::find_deployers(top, files), std::back_inserter(deployers));
-  }
-  return deployers;
+  return fleet::search_checkouts(tops, checkouts.given()).deployers;
 }
 
 std::string destination_of(const Move& move) {
@@ -123,7 +113,7 @@ class Migrator {
         protected_(checkouts_, store),
         context_{settings_, checkouts_, references_, protected_, store, migration_.memory},
         prover_(context_, sources),
-        deployers_(deployers_around(checkouts_.tops(), settings.library)) {
+        deployers_(deployers_around(checkouts_, settings.library)) {
     const auto has_flux = [&](const std::string& top) { return !references_.flux_file_around(top).empty(); };
     if (is_sharing() && !settings.is_route_chosen && std::ranges::any_of(checkouts_.given(), has_flux))
       settings_.route = Route::Compiled;
@@ -166,10 +156,8 @@ class Migrator {
 
   /// Says why a file must not be made, or gives an empty string.
   [[nodiscard]] std::string reason_not_to_make(const std::string& path, bool may_be_ignored = false) {
-    for (const fleet::Deployer& each : deployers_) {
-      if (each.takes(path))
-        return fmt::format("would be taken for a manifest by the deployment at {}", to_string(each.where));
-    }
+    if (const fleet::Deployer* deployer = fleet::deployer_that_takes(deployers_, path))
+      return fmt::format("would be taken for a manifest by the deployment at {}", to_string(deployer->where));
     return may_be_ignored ? "" : protected_.reason_to_keep(path);
   }
 

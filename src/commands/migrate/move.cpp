@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "entry_removal.hpp"
+#include "patchset/base/os/files.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/schema/catalog.hpp"
 #include "patchset/core/source/file_tree.hpp"
 #include "patchset/core/source/revision.hpp"
@@ -107,11 +109,6 @@ constexpr const char* kRunsInPlace = "# Keep this last under `components`: there
 constexpr const char* kRunsAhead = "# Keep this last under `components`: there it runs just before `patches`.";
 constexpr const char* kComponentHead = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n";
 
-bool is_on_disk(const fs::path& path) {
-  std::error_code missing;
-  return fs::exists(fs::symlink_status(path, missing));
-}
-
 /// Says what the last Component of a kustomization is, unless the list is in brackets.
 std::string with_note_on_order(std::string text) {
   yaml::Arena arena;
@@ -189,7 +186,7 @@ class Mover {
     const auto is_taken = [&](const std::string& name) {
       const fs::path path = directory_ / name;
       std::error_code missing;
-      return is_on_disk(path) &&
+      return os::is_on_disk(path) &&
              (!fs::is_directory(fs::symlink_status(path, missing)) || !kustomize::kustomization_file_in(path).empty() ||
               !context_.references.other_reader(path / "patchset.yaml").empty());
     };
@@ -210,7 +207,7 @@ class Mover {
   /// The file gets a free name like `wanted`, the kustomization's line breaks, and its `---` if it has one.
   fs::path add_file(const fs::path& wanted, std::string_view text) {
     const auto is_taken = [&](const std::string& stem) {
-      return is_on_disk(stem + ".yaml") || is_on_disk(kustomize::compiled_path(stem + ".yaml"));
+      return os::is_on_disk(stem + ".yaml") || os::is_on_disk(kustomize::compiled_path(stem + ".yaml"));
     };
     const std::string path = first_free(wanted.parent_path() / wanted.stem(), is_taken) + ".yaml";
     move_.files[path] = with_line_breaks(list_file_.document_start().append(text),
@@ -390,7 +387,7 @@ std::ptrdiff_t lines_to_link(const PatchListFile& list_file, const LibraryLink& 
   std::ptrdiff_t lines = -1;
   for (const auto& [path, bytes] : move.files) {
     lines += count_lines(SourceText(path, bytes.value_or("")).text());
-    if (is_on_disk(path)) lines -= count_lines(context.store.file(path).stream.source->text());
+    if (os::is_on_disk(path)) lines -= count_lines(context.store.file(path).stream.source->text());
   }
   return lines;
 }

@@ -11,6 +11,7 @@
 #include "patchset/project/kustomize/build.hpp"
 #include "patchset/project/rewrite/changes.hpp"
 #include "patchset/project/rewrite/file_references.hpp"
+#include "patchset/project/rewrite/protected_files.hpp"
 
 namespace patchset::commands::migrate {
 
@@ -55,7 +56,7 @@ struct Move {
   Changes files{};
   std::string early_file{};  ///< This is the real path of the PatchSet with the early entries, if there are any.
   std::string late_file{};   ///< This is the same for the late entries.
-  std::set<std::string> to_compile{};  ///< These of the two are to be compiled.
+  std::set<std::string> to_compile{};  ///< This holds those of the two files that are to be compiled.
 
   [[nodiscard]] std::set<const Entry*> replaced() const;
   /// Gives the patch files that its file no longer names.

@@ -20,7 +20,7 @@ struct Effect {
 [[nodiscard]] std::vector<Effect> effects_of(const Draft& draft);
 
 /// Gives the keys that say most about a value, the last one first: `memory`, `limits`, `resources`.
-[[nodiscard]] std::vector<std::string> telling_keys(const Trail& trail);
+[[nodiscard]] std::vector<std::string> telling_keys(const KeyTrail& trail);
 /// Says how many of the telling keys it takes to stand alone.
 [[nodiscard]] std::size_t keys_needed(std::span<const std::string> keys);
 
@@ -31,6 +31,6 @@ struct Effect {
 void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span<const std::string> tops);
 
 /// Names a parameter for each place. Two names are the same if no key tells their places apart.
-[[nodiscard]] std::vector<std::string> parameter_names(std::span<const Trail> places);
+[[nodiscard]] std::vector<std::string> parameter_names(std::span<const KeyTrail> places);
 
 }  // namespace patchset::commands::migrate

@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "names.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::commands::migrate {
@@ -21,9 +22,9 @@ std::string camel_case(std::span<const std::string> keys) {
 
 }  // namespace
 
-std::vector<std::string> parameter_names(std::span<const Trail> places) {
+std::vector<std::string> parameter_names(std::span<const KeyTrail> places) {
   std::vector<std::vector<std::string>> keys;
-  for (const Trail& place : places) keys.push_back(telling_keys(place));
+  for (const KeyTrail& place : places) keys.push_back(telling_keys(place));
   std::vector<std::string> names;
   for (const std::vector<std::string>& own : keys) {
     // A name grows by the first key in which it differs from each namesake.

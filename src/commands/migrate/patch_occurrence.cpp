@@ -19,7 +19,7 @@ namespace {
 using yaml::Node;
 
 /// Spells the structure of a patch, without the values that a parameter could stand for.
-std::string shape_of(const Node& node, const Trail& trail, bool hides_lists) {
+std::string shape_of(const Node& node, const KeyTrail& trail, bool hides_lists) {
   const bool is_hidden = node.is_list() ? hides_lists && !is_container_list(trail.back()) : !node.is_map();
   if (is_hidden && can_be_argument(node))
     return node.is_list() ? "<list>" : node.kind == yaml::Kind::Bool ? "<switch>" : "<value>";
@@ -47,7 +47,7 @@ std::string shape_of(const PatchOccurrence& occurrence, bool hides_lists) {
     if (body.is_map()) shape += shape_of(body, {}, hides_lists);
     for (const Node& operation : body.items()) {
       for (const char* field : {"op", "path", "from"}) shape += yaml::quoted(operation[field].text());
-      const Trail trail = pointer_tokens(operation["path"].text());
+      const KeyTrail trail = pointer_tokens(operation["path"].text());
       shape += trail.empty() ? yaml::canonical_json(operation) : shape_of(operation["value"], trail, hides_lists);
     }
   }
@@ -178,15 +178,15 @@ std::vector<Occurrences> read_occurrences(const std::list<PatchListFile>& list_f
   return lists;
 }
 
-Trail extended(Trail trail, std::string_view step) {
+KeyTrail extended(KeyTrail trail, std::string_view step) {
   if (!step.empty()) trail.emplace_back(step);
   return trail;
 }
 
-bool is_structural(const Trail& trail, const yaml::MapEntry& field) {
+bool is_structural(const KeyTrail& trail, const yaml::MapEntry& field) {
   const std::string_view key = field.key.text();
   if (trail.empty() && (key == "apiVersion" || key == "kind")) return true;
-  return key.starts_with('$') || (trail == Trail{"metadata"} && (key == "name" || key == "namespace"));
+  return key.starts_with('$') || (trail == KeyTrail{"metadata"} && (key == "name" || key == "namespace"));
 }
 
 bool can_be_argument(const Node& node) {

@@ -10,8 +10,8 @@ namespace patchset::commands::migrate {
 
 /// A target holds the fields of a `target`.
 using Target = std::map<std::string, std::string>;
-/// A trail holds the keys, and the names of list elements, that lead to a value.
-using Trail = std::vector<std::string>;
+/// A key trail holds the keys, and the names of list elements, that lead to a value.
+using KeyTrail = std::vector<std::string>;
 
 /// An occurrence is one entry of one file, with its patch read.
 struct PatchOccurrence {
@@ -56,14 +56,14 @@ using Occurrences = std::vector<PatchOccurrence>;
 [[nodiscard]] yaml::Node without_identity(const yaml::Node& patch, yaml::Arena& arena);
 
 /// Tells whether a field says what a patch or an element is, and not what it sets. `trail` leads to the field's map.
-[[nodiscard]] bool is_structural(const Trail& trail, const yaml::MapEntry& field);
-[[nodiscard]] Trail extended(Trail trail, std::string_view step);
+[[nodiscard]] bool is_structural(const KeyTrail& trail, const yaml::MapEntry& field);
+[[nodiscard]] KeyTrail extended(KeyTrail trail, std::string_view step);
 
 /// Tells whether the value means the same as an argument, once kustomize has rewritten the PatchSet.
 [[nodiscard]] bool can_be_argument(const yaml::Node& node);
 
 /// Gives the tokens of a JSON pointer.
-[[nodiscard]] Trail pointer_tokens(std::string_view pointer);
+[[nodiscard]] KeyTrail pointer_tokens(std::string_view pointer);
 [[nodiscard]] inline bool is_index(const std::string& token) {
   return token.find_first_not_of("-0123456789") == std::string::npos;
 }

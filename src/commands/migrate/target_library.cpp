@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "patchset/base/os/files.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/config/fragment.hpp"
 #include "patchset/project/library/load.hpp"
 #include "patchset/project/rewrite/document_edit.hpp"
@@ -20,7 +21,7 @@ TargetLibrary::TargetLibrary(const std::string& path, const MigrationContext& co
   link_ = {kebab_case(top.filename().string()), top};
   if (fs::exists(top / config::kLibraryFile, fault)) {
     plan_ = library::load_library(path, {}, sources).plan;
-    if (plan_->diagnostics.failed()) throw Error(first_error(plan_->diagnostics));
+    if (plan_->diagnostics.failed()) throw Error(plan_->diagnostics.first_error());
     index_ = &context.store.file(job::real_path(top / config::kLibraryFile));
     link_.name = kebab_case(plan_->patch_set.name);
   }

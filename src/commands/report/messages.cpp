@@ -36,32 +36,6 @@ std::string as_text(const Diagnostic& diagnostic, const std::string& others, con
              : text + fmt::format("  {} {}\n", paint(os::Colour::Cyan, "hint:"), printable(diagnostic.hint));
 }
 
-std::string as_json(const Diagnostic& diagnostic) {
-  using Object = nlohmann::ordered_json;
-  const auto put_text = [](Object& object, const char* key, std::string_view value) {
-    if (!value.empty()) object[key] = value;
-  };
-  Object line;
-  put_text(line, "severity", to_string(diagnostic.severity));
-  put_text(line, "message", diagnostic.message);
-  put_text(line, "hint", diagnostic.hint);
-  put_text(line, "file", diagnostic.where.file);
-  if (diagnostic.where.line != 0) line["line"] = diagnostic.where.line;
-  if (diagnostic.where.column != 0) line["column"] = diagnostic.where.column;
-  put_text(line, "field", diagnostic.where.field);
-  put_text(line, "excerpt", diagnostic.where.excerpt);
-  if (const ResourceRef& resource = diagnostic.resource; !resource.kind.empty()) {
-    put_text(line["resource"], "apiVersion", resource.api_version);
-    put_text(line["resource"], "kind", resource.kind);
-    put_text(line["resource"], "name", resource.name);
-    put_text(line["resource"], "namespace", resource.ns);
-  }
-  put_text(line, "code", to_string(diagnostic.code));
-  put_text(line, "patchSet", diagnostic.patch_set);
-  // The line is in ASCII, so that no control character reaches a terminal.
-  return line.dump(-1, ' ', true, Object::error_handler_t::replace) + "\n";
-}
-
 /// Gives the checkout that the pull request is for: the workflow's workspace if that is one, or else the one around us.
 std::filesystem::path annotated_checkout() {
   std::error_code missing;
@@ -118,10 +92,37 @@ std::vector<Diagnostic> without_repeats(std::span<const Diagnostics* const> each
 
 }  // namespace
 
+nlohmann::ordered_json message_as_json(const Diagnostic& diagnostic) {
+  using Object = nlohmann::ordered_json;
+  const auto put_text = [](Object& object, const char* key, std::string_view value) {
+    if (!value.empty()) object[key] = value;
+  };
+  Object line;
+  put_text(line, "severity", to_string(diagnostic.severity));
+  put_text(line, "message", diagnostic.message);
+  put_text(line, "hint", diagnostic.hint);
+  put_text(line, "file", diagnostic.where.file);
+  if (diagnostic.where.line != 0) line["line"] = diagnostic.where.line;
+  if (diagnostic.where.column != 0) line["column"] = diagnostic.where.column;
+  put_text(line, "field", diagnostic.where.field);
+  put_text(line, "excerpt", diagnostic.where.excerpt);
+  if (const ResourceRef& resource = diagnostic.resource; !resource.kind.empty()) {
+    put_text(line["resource"], "apiVersion", resource.api_version);
+    put_text(line["resource"], "kind", resource.kind);
+    put_text(line["resource"], "name", resource.name);
+    put_text(line["resource"], "namespace", resource.ns);
+  }
+  put_text(line, "code", to_string(diagnostic.code));
+  put_text(line, "patchSet", diagnostic.patch_set);
+  return line;
+}
+
 std::string format_messages(std::span<const Diagnostic> diagnostics, MessageFormat format, const os::Palette& palette) {
   std::string out;
   if (format == MessageFormat::Json) {
-    for (const Diagnostic& diagnostic : diagnostics) out += as_json(diagnostic);
+    // The lines are in ASCII, so that no control character reaches a terminal.
+    for (const Diagnostic& diagnostic : diagnostics)
+      out += message_as_json(diagnostic).dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";
     return out;
   }
   const auto key = [](const Diagnostic& each) { return to_string(each.where) + each.message; };

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "patchset/base/diag/limits.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/yaml/edit.hpp"
 
 namespace patchset::config {
@@ -51,14 +52,6 @@ class DefaultOrder {
   std::map<std::string_view, const DeclaredParameter*> waiting_;
   std::vector<std::string_view> chain_;
 };
-
-/// Gives a pattern of a `target` that matches only `text`.
-std::string literal_pattern(std::string_view text) {
-  constexpr std::string_view kRegexSyntax = R"(\.+*?()|[]{}^$)";
-  std::string pattern = text.empty() ? "^$" : "";
-  for (const char c : text) pattern.append(kRegexSyntax.find(c) != std::string_view::npos ? "\\" : "").push_back(c);
-  return pattern;
-}
 
 std::string as_token(std::string_view text) {
   const yaml::Step step{.key = text};
@@ -128,7 +121,7 @@ std::optional<match::Selector> bind_target(const Node& target, const patch::Argu
     patch::check_text_part(text, fmt::format("a target's {}", key.text()));
     if (const auto part = kPatterns.find(key.text()); part != kPatterns.end() && text.exists()) {
       literals.emplace_back(part->second, text.text());
-      text = yaml::make_string(arena, literal_pattern(text.text()), text);
+      text = yaml::make_string(arena, exact_pattern(text.text()), text);
     }
     written = yaml::set(arena, written, key, text);
   }

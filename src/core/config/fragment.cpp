@@ -125,10 +125,7 @@ FragmentDocument decode_fragment(const Node& written, yaml::Arena& arena, Diagno
 
 std::vector<Node> decode_library(std::span<const yaml::Document> documents, const std::string& file,
                                  std::string_view field) {
-  std::vector<Node> roots;
-  for (const yaml::Document& document : documents) {
-    if (document.root.is_set()) roots.push_back(document.root);
-  }
+  const std::vector<Node> roots = yaml::roots_of(documents);
   if (roots.size() != 1 || !krm::is_library(krm::Identity::of(roots[0]))) {
     throw Error(Code::InvalidConfig, {.file = file}, "this file must hold one Library, and nothing else",
                 "start it with `apiVersion: patchset.dev/v1` and `kind: Library`");

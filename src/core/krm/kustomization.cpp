@@ -134,10 +134,14 @@ Kustomization Kustomization::read_built_in_plugin(const Node& config) {
   return read;
 }
 
+bool is_kustomization_name(const std::filesystem::path& path) {
+  return std::ranges::count(kKustomizationFiles, path.filename().string()) > 0;
+}
+
 bool is_kustomization(const Node& document, std::string_view file_name) {
   const Identity id = Identity::of(document);
   if (id.group() == "kustomize.config.k8s.io") return true;
-  if (id.kind.empty()) return std::ranges::find(kKustomizationFiles, file_name) != kKustomizationFiles.end();
+  if (id.kind.empty()) return is_kustomization_name(file_name);
   return id.api_version.empty() && (id.kind == "Kustomization" || id.kind == "Component");
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "patchset/base/diag/redact.hpp"
+#include "patchset/core/secret/patches.hpp"
 #include "patchset/core/yaml/edit.hpp"
 
 namespace patchset::secret {
@@ -62,6 +63,12 @@ void mask_word(std::string& text, std::string_view word) {
     text.replace(at, word.size(), kMask);
     at += kMask.size() - 1;
   }
+}
+
+bool has_marked_part(const Node& value, const Node& resource) {
+  const auto has_one = [&](const Node& child) { return has_marked_part(child, resource); };
+  return is_marked(value, resource) || std::ranges::any_of(value.items(), has_one) ||
+         std::ranges::any_of(value.entries(), has_one, &yaml::MapEntry::value);
 }
 
 }  // namespace
@@ -129,6 +136,12 @@ void mask_marked(Diagnostic& diagnostic, const Node& tree, const Node& resource)
     mask_word(diagnostic.message, text);
     mask_word(diagnostic.hint, text);
   }
+}
+
+bool has_secret_part(const Node& value, const Node& resource, std::span<const yaml::Step> trail) {
+  std::vector<Node> secrets;
+  add_values(value, std::max(follow(resource, trail).zone, zone_of(value)), secrets);
+  return std::ranges::any_of(secrets, &Node::is_set) || has_marked_part(value, resource);
 }
 
 }  // namespace patchset::secret

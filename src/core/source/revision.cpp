@@ -86,6 +86,11 @@ RepositoryId RepositoryId::of_directory(std::string_view directory, const std::s
   return directory.empty() ? RepositoryId() : RepositoryId(real_directory(std::filesystem::path(base) / directory));
 }
 
+std::string RepositoryId::name_in(std::string_view url) {
+  const std::string path = without_git_suffix(std::string(url));
+  return lower_case(path.substr(path.find_last_of("/: \t\n") + 1));
+}
+
 bool looks_like_url(std::string_view word) { return word.find_first_of(":/") != std::string_view::npos; }
 
 bool names_repository(std::string_view word, const Revision& repository) {

@@ -11,6 +11,7 @@
 
 #include "patchset/base/diag/redact.hpp"
 #include "patchset/base/text/unicode.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/source/file_tree.hpp"
 
 namespace patchset::source {
@@ -26,12 +27,6 @@ std::size_t word_length(std::string_view text, std::string_view others) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || others.find(c) != std::string_view::npos;
   };
   return std::find_if_not(text.begin(), text.end(), belongs) - text.begin();
-}
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
 }
 
 std::string_view without_query(std::string_view url) { return url.substr(0, url.find_first_of("?#")); }

@@ -12,7 +12,7 @@
 #include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/prover.hpp"
 #include "refusals.hpp"
-#include "scope.hpp"
+#include "source.hpp"
 #include "translations.hpp"
 
 namespace patchset::compile {
@@ -61,7 +61,7 @@ class Compiler {
     build_users();
     settle_translations();
     if (request_.goal != Goal::Check) {
-      refuse_deployed_as_manifests(sources_, checkouts_, store_);
+      refuse_deployed_as_manifests(sources_, checkouts_);
       refuse_private(sources_, checkouts_, store_);
       while (leave_those_that_change_a_build()) continue;
     }

@@ -121,7 +121,7 @@ class ChangeCollector {
     RE2::GlobalReplace(&stem, kOwnName, "");
     stem.erase(0, stem.find_first_not_of("-_."));
     const auto is_taken = [&](const std::string& each) {
-      return is_on_disk(each + ".yaml") || changes_.contains(each + ".yaml");
+      return os::is_on_disk(each + ".yaml") || changes_.contains(each + ".yaml");
     };
     return rewrite::first_free(path.parent_path() / (stem.empty() ? word : stem + "-" + word), is_taken) + ".yaml";
   }
@@ -129,7 +129,7 @@ class ChangeCollector {
   /// Git may have changed the line breaks of a file, which is then still up to date.
   void put(const Source& source, const std::string& path, const std::string& documents, bool is_ours) {
     const std::string text = source.settings.ejects ? documents : kustomize::generated_head(source.path) + documents;
-    if (is_on_disk(path) || changes_.contains(path)) {
+    if (os::is_on_disk(path) || changes_.contains(path)) {
       std::error_code missing;
       const bool is_plain = !changes_.contains(path) && fs::is_regular_file(fs::symlink_status(path, missing));
       const SourceText old(path, is_plain ? os::read_file(path, kMaxInputBytes) : "");

@@ -14,6 +14,7 @@
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/checks.hpp"
 #include "patchset/project/kustomize/compiled.hpp"
+#include "patchset/project/rewrite/protected_files.hpp"
 
 namespace patchset::compile {
 namespace {
@@ -65,16 +66,17 @@ void refuse_misplaced(Source& source, const rewrite::Checkouts& checkouts, kusto
   }
 }
 
-void refuse_deployed_as_manifests(std::span<Source> sources, const rewrite::Checkouts& checkouts,
-                                  kustomize::Store& store) {
-  std::optional<fleet::Deployments> deployments;
+void refuse_deployed_as_manifests(std::span<Source> sources, const rewrite::Checkouts& checkouts) {
+  std::optional<std::vector<fleet::Deployer>> deployers;
   for (Source& source : sources) {
     // The search of the checkout is spared where a directory has a kustomization, which is no manifest either.
     if (source.listings.empty() || source.is_left() ||
         !kustomize::kustomization_file_in(std::filesystem::path(source.path).parent_path()).empty())
       continue;
-    if (!deployments) deployments.emplace(checkouts.given(), store);
-    if (const fleet::Deployer* deployer = deployments->deployer_that_takes(kustomize::compiled_path(source.path))) {
+    if (!deployers)
+      deployers = fleet::search_checkouts(fleet::tops_around(checkouts.given()), checkouts.given()).deployers;
+    if (const fleet::Deployer* deployer =
+            fleet::deployer_that_takes(*deployers, kustomize::compiled_path(source.path))) {
       source.leave({}, to_string(deployer->where) + " deploys its directory, and would take its patches for manifests",
                    "move the PatchSet into the directory of its kustomization");
     }

@@ -12,8 +12,7 @@ namespace patchset::compile {
 void refuse_misplaced(Source& source, const rewrite::Checkouts& checkouts, kustomize::Store& store);
 
 /// Leaves each source whose compiled file Flux or Argo CD would take for a manifest. Throws Error.
-void refuse_deployed_as_manifests(std::span<Source> sources, const rewrite::Checkouts& checkouts,
-                                  kustomize::Store& store);
+void refuse_deployed_as_manifests(std::span<Source> sources, const rewrite::Checkouts& checkouts);
 
 /// Leaves a translated source if a bot edits it, or a file that its patches come from.
 void refuse_marked(Source& source, kustomize::Store& store);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "patchset/project/compile/compile.hpp"
 #include "patchset/project/kustomize/graph.hpp"
 #include "patchset/project/translate/translate.hpp"
 
@@ -57,7 +58,9 @@ struct Source {
 /// Gives the sources of a tree that kustomize has built.
 [[nodiscard]] std::vector<Source> sources_in(const kustomize::Tree& tree, kustomize::Store& store);
 
-/// Whether anything has this name, even a broken symlink.
-[[nodiscard]] bool is_on_disk(const std::string& path);
+/// Gives what the kustomizations below the given directories run, in their bases too, with the entries that are to be
+/// edited or that depend on the generated files. Reports the kustomizations that cannot be read.
+[[nodiscard]] std::vector<Source> sources_in_scope(const rewrite::Checkouts& checkouts, const Request& request,
+                                                   kustomize::Store& store, Diagnostics& diagnostics);
 
 }  // namespace patchset::compile

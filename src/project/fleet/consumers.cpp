@@ -159,8 +159,7 @@ std::vector<std::string> kustomizations_among(const std::vector<job::FoundFile>&
     if (file.below.empty() && !kustomize::kustomization_file_in(beside).empty()) directories.insert(beside);
     for (const std::string& each : file.names) {
       const fs::path name = each;
-      if (std::ranges::count(krm::kKustomizationFiles, name.filename().string()) > 0)
-        directories.insert(place_of_name(name).parent_path());
+      if (krm::is_kustomization_name(name)) directories.insert(place_of_name(name).parent_path());
     }
   }
   return {directories.begin(), directories.end()};

@@ -14,8 +14,8 @@
 
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/os/parallel.hpp"
-#include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/core/source/revision.hpp"
 #include "patchset/core/yaml/parse.hpp"
 #include "patchset/project/fleet/consumers.hpp"
 #include "patchset/project/job/files.hpp"
@@ -33,14 +33,6 @@ bool may_hold_deployers(std::string_view text) {
                             RE2::Latin1);
   const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
   return (has("argoproj.io/") || has("fluxcd.io/")) && RE2::PartialMatch({text.data(), text.size()}, kVersion);
-}
-
-/// A fork or a mirror has another URL, but seldom another name.
-std::string repository_name(std::string_view url) {
-  static const RE2 kName(R"(([^/:\s]+?)(?:\.git)?/*$)", RE2::Latin1);
-  std::string name;
-  RE2::PartialMatch({url.data(), url.size()}, kName, &name);
-  return lower_case(name);
 }
 
 /// Gives the path in the source from which an ArtifactGenerator's `copy` brings a path of its artifact.
@@ -96,10 +88,10 @@ class DeployerReader {
         if (os::checkout_around(top_) != top_) return;
         for (const std::string& each :
              job::CheckoutGit(top_, "list its remotes").ask({"config", "-z", "--get-regexp", R"(^remote\..*\.url$)"}))
-          remotes_->insert(repository_name(each));
+          remotes_->insert(source::RepositoryId::name_in(each));
       });
     }
-    return !url.empty() && !remotes_->empty() && !remotes_->contains(repository_name(url));
+    return !url.empty() && !remotes_->empty() && !remotes_->contains(source::RepositoryId::name_in(url));
   }
 
   /// `additions` has the fields that the deployer adds to the kustomization.
@@ -218,6 +210,11 @@ bool Deployer::takes(const std::string& file) const {
     if (tool == Tool::Flux && !kustomize::kustomization_file_in(above).empty()) return false;
   }
   return true;
+}
+
+const Deployer* deployer_that_takes(std::span<const Deployer> deployers, const std::string& file) {
+  const auto found = std::ranges::find_if(deployers, [&](const Deployer& each) { return each.takes(file); });
+  return found != deployers.end() ? &*found : nullptr;
 }
 
 std::vector<Deployer> find_deployers(const std::string& top, std::span<const std::string> files) {

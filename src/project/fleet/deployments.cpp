@@ -5,9 +5,11 @@
 #include <iterator>
 #include <optional>
 #include <system_error>
+#include <utility>
 
 #include "patchset/base/os/files.hpp"
 #include "patchset/core/source/file_tree.hpp"
+#include "patchset/project/fleet/consumers.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/job/git.hpp"
 
@@ -16,10 +18,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <typename Test>
-const Deployer* first_deployer(const std::vector<Deployer>& deployers, const Test& test) {
-  const auto found = std::ranges::find_if(deployers, test);
-  return found != deployers.end() ? &*found : nullptr;
+void search_checkout(const std::string& top, const std::set<std::string>& tops, std::span<const std::string> given,
+                     CheckoutContents& found) {
+  const std::set<std::string> ignored = ignored_in(top);
+  std::vector<std::string> files;
+  const auto visit = [&](const os::DirectoryEntry& entry) {
+    const auto holds = [&](const std::string& each) { return job::path_below(entry.path, each).has_value(); };
+    if (ignored.contains(entry.path) && std::ranges::none_of(given, holds)) return false;
+    if (entry.is_directory()) {
+      // A checkout inside this one has deployers of its own, whose paths start at its top.
+      if (entry.is_symlink || !job::identify(entry.path / ".git")) return true;
+      if (!tops.contains(entry.path)) search_checkout(entry.path, tops, given, found);
+      return false;
+    }
+    const std::string name = entry.path.filename();
+    if (krm::is_kustomization_name(name)) found.kustomizations.insert(entry.path.parent_path());
+    if (!entry.is_symlink && source::is_manifest_name(name)) files.push_back(entry.path);
+    return true;
+  };
+  os::walk(top, visit, [&](const fs::path& directory, const std::error_code& fault) {
+    if (directory_around(given, directory).empty()) return;
+    throw Error(Code::CannotRead, {.file = kustomize::display_path(directory)},
+                "cannot list it: " + os::describe_errno(fault.value()), "name a directory that you may read");
+  });
+  std::ranges::move(find_deployers(top, files), std::back_inserter(found.deployers));
 }
 
 }  // namespace
@@ -65,38 +87,19 @@ std::string as_given(const std::string& path, std::span<const std::string> given
   return kustomize::display_path(path);
 }
 
+CheckoutContents search_checkouts(const std::set<std::string>& tops, std::span<const std::string> given) {
+  CheckoutContents found;
+  for (const std::string& top : tops) search_checkout(top, tops, given, found);
+  return found;
+}
+
 Deployments::Deployments(std::span<const std::string> directories, kustomize::Store& store)
     : given_(directories.begin(), directories.end()), tops_(tops_around(directories)) {
   for (const std::string& directory : directories) real_given_.push_back(job::real_path(directory));
-  std::set<std::string> kustomizations;
-  for (const std::string& top : tops_) search(top, kustomizations);
-  graph_ = kustomize::Graph(std::vector(kustomizations.begin(), kustomizations.end()), store);
-  choose_deployed(kustomizations);
-}
-
-void Deployments::search(const std::string& top, std::set<std::string>& kustomizations) {
-  const std::set<std::string> ignored = ignored_in(top);
-  std::vector<std::string> files;
-  const auto visit = [&](const os::DirectoryEntry& entry) {
-    const auto holds = [&](const std::string& given) { return job::path_below(entry.path, given).has_value(); };
-    if (ignored.contains(entry.path) && std::ranges::none_of(real_given_, holds)) return false;
-    if (entry.is_directory()) {
-      // A checkout inside this one has deployers of its own, whose paths start at its top.
-      if (entry.is_symlink || !job::identify(entry.path / ".git")) return true;
-      if (!tops_.contains(entry.path)) search(entry.path, kustomizations);
-      return false;
-    }
-    const std::string name = entry.path.filename();
-    if (std::ranges::count(krm::kKustomizationFiles, name) > 0) kustomizations.insert(entry.path.parent_path());
-    if (!entry.is_symlink && source::is_manifest_name(name)) files.push_back(entry.path);
-    return true;
-  };
-  os::walk(top, visit, [&](const fs::path& directory, const std::error_code& fault) {
-    if (!covers(directory)) return;
-    throw Error(Code::CannotRead, {.file = kustomize::display_path(directory)},
-                "cannot list it: " + os::describe_errno(fault.value()), "name a directory that you may read");
-  });
-  std::ranges::move(find_deployers(top, files), std::back_inserter(deployers_));
+  CheckoutContents found = search_checkouts(tops_, real_given_);
+  deployers_ = std::move(found.deployers);
+  graph_ = kustomize::Graph(std::vector(found.kustomizations.begin(), found.kustomizations.end()), store);
+  choose_deployed(found.kustomizations);
 }
 
 void Deployments::choose_deployed(const std::set<std::string>& kustomizations) {
@@ -131,24 +134,14 @@ void Deployments::choose_deployed(const std::set<std::string>& kustomizations) {
   }
 }
 
-bool Deployments::covers(const std::string& path) const {
-  return std::ranges::any_of(real_given_,
-                             [&](const std::string& given) { return job::path_below(given, path).has_value(); });
-}
+bool Deployments::covers(const std::string& path) const { return !directory_around(real_given_, path).empty(); }
 
 std::string Deployments::as_given(const std::string& path) const { return fleet::as_given(path, given_, real_given_); }
 
-const Deployer* Deployments::any_flux_kustomization() const {
-  return first_deployer(deployers_, [](const Deployer& each) { return each.tool == Deployer::Tool::Flux; });
-}
-
 const Deployer* Deployments::deployer_of(const std::string& directory, Deployer::Tool tool) const {
-  return first_deployer(deployers_,
-                        [&](const Deployer& each) { return each.tool == tool && each.directory == directory; });
-}
-
-const Deployer* Deployments::deployer_that_takes(const std::string& file) const {
-  return first_deployer(deployers_, [&](const Deployer& each) { return each.takes(file); });
+  const auto found = std::ranges::find_if(
+      deployers_, [&](const Deployer& each) { return each.tool == tool && each.directory == directory; });
+  return found != deployers_.end() ? &*found : nullptr;
 }
 
 }  // namespace patchset::fleet

@@ -3,28 +3,20 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/project/fleet/deployments.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/store.hpp"
 
 namespace patchset::fleet {
-namespace {
 
 namespace fs = std::filesystem;
-
-void replace_all(std::string& text, std::string_view old, std::string_view now) {
-  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + now.size()))
-    text.replace(at, old.size(), now);
-}
-
-}  // namespace
 
 EarlierCopy::EarlierCopy(std::span<const ChangedFiles> checkouts, const std::set<std::string>& needed,
                          const os::Progress& progress) {
@@ -88,28 +80,17 @@ void EarlierCopy::link_surroundings(const fs::path& top) const {
   };
   for (fs::path above = top; above != above.root_path();) {
     above = above.parent_path();
-    if (is_in_checkout(above)) continue;
-    std::error_code is_there;
-    for (const os::DirectoryEntry& entry : os::disk().list(above, is_there))
-      fs::create_symlink(entry.path, inside(entry.path), is_there);
+    if (!is_in_checkout(above)) mirror_.link_contents_of(above);
   }
-}
-
-std::string EarlierCopy::inside(const fs::path& path) const { return directory_.path() / path.relative_path(); }
-
-std::string EarlierCopy::outside(const std::string& path) const {
-  const std::string prefix = inside("/");
-  return path.starts_with(prefix) ? path.substr(prefix.size() - 1) : path;
 }
 
 std::string EarlierCopy::in_users_terms(std::string text) const {
   // A message has the way from the working directory if that is the shorter, and kustomize's has the absolute path.
   const fs::path here = fs::current_path();
-  const std::string shown = kustomize::display_path(directory_.path());
+  const std::string shown = kustomize::display_path(fs::path(inside("/")).parent_path());
   replace_all(text, shown + (here / "").string(), "");
   replace_all(text, shown + "/", "/");
-  replace_all(text, inside("/"), "/");
-  return text;
+  return outside(std::move(text));
 }
 
 Diagnostic EarlierCopy::in_users_terms(Diagnostic message) const {

@@ -87,9 +87,7 @@ std::set<std::string> not_served_below(const kustomize::Tree& tree, kustomize::S
 }
 
 /// With a chart or a kustomization there, the manifests are not what the PatchSet is given.
-bool is_recipe(const fs::path& file) {
-  return file.filename() == "Chart.yaml" || std::ranges::count(krm::kKustomizationFiles, file.filename().string()) > 0;
-}
+bool is_recipe(const fs::path& file) { return file.filename() == "Chart.yaml" || krm::is_kustomization_name(file); }
 
 /// Gives the real paths of the files and directories that belong to some PatchSet.
 std::set<fs::path> places_with_a_patch_set(const Checkouts& checkouts) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "patchset/base/diag/source_text.hpp"
@@ -72,21 +73,25 @@ std::optional<IgnoreRule> parse_ignore_rule(std::string_view line, std::size_t d
   return rule;
 }
 
+void add_ignore_rules(const fs::path& path, std::size_t depth, std::vector<IgnoreRule>& rules) {
+  std::ifstream file;
+  // A checkout may link the name to a pipe or a device, which would never end.
+  if (std::error_code missing; fs::is_regular_file(path, missing)) file.open(path);
+  for (std::string line; std::getline(file, line);) {
+    if (std::optional<IgnoreRule> rule = parse_ignore_rule(line, depth)) rules.push_back(std::move(*rule));
+  }
+}
+
 /// Of the rules that match a file or directory the last decides, and nothing in an ignored directory comes back.
-/// Only the ignore files at or below `top` count. A path that does not exist may be a directory.
-bool is_ignored_by(std::string_view ignore_file, const fs::path& top, const fs::path& absolute) {
+/// Only the ignore files at or below `top` count, after `rules`. A path that does not exist may be a directory.
+bool is_ignored_by(std::string_view ignore_file, const fs::path& top, const fs::path& absolute,
+                   std::vector<IgnoreRule> rules = {}) {
   const Names names = names_in(absolute.relative_path());
   std::error_code missing;
   const fs::file_status status = fs::symlink_status(absolute, missing);
-  std::vector<IgnoreRule> rules;
   fs::path directory = top;
   for (std::size_t depth = names_in(top.relative_path()).size(); depth < names.size(); directory /= names[depth++]) {
-    std::ifstream file;
-    // A checkout may link the name to a pipe or a device, which would never end.
-    if (fs::is_regular_file(directory / ignore_file, missing)) file.open(directory / ignore_file);
-    for (std::string line; std::getline(file, line);) {
-      if (std::optional<IgnoreRule> rule = parse_ignore_rule(line, depth)) rules.push_back(std::move(*rule));
-    }
+    add_ignore_rules(directory / ignore_file, depth, rules);
     const bool is_directory = depth + 1 < names.size() || fs::is_directory(status) || !fs::exists(status);
     const auto decisive = std::find_if(rules.rbegin(), rules.rend(), [&](const IgnoreRule& rule) {
       return (is_directory || !rule.directories_only) &&
@@ -125,7 +130,11 @@ std::vector<fs::path> ignore_files_for(const fs::path& path) {
   return files;
 }
 
-bool is_in_gitignore(const fs::path& top, const fs::path& path) { return is_ignored_by(".gitignore", top, path); }
+bool is_in_gitignore(const fs::path& top, const fs::path& path) {
+  std::vector<IgnoreRule> rules;
+  add_ignore_rules(top / ".git/info/exclude", names_in(top.relative_path()).size(), rules);
+  return is_ignored_by(".gitignore", top, path, std::move(rules));
+}
 
 std::string_view reason_to_skip(const fs::path& file, const fs::path& below) {
   const fs::path absolute = fs::absolute(file).lexically_normal();

@@ -101,7 +101,7 @@ class TreeRewriter {
 std::set<const Directory*> listers_of_unknown_plugins(const Tree& tree) {
   std::set<const Directory*> listers;
   for (const Plugin& plugin : tree.plugins) {
-    if (!plugin.is_ours() && !plugin.is_built_in()) listers.insert(plugin.lister);
+    if (plugin.is_foreign()) listers.insert(plugin.lister);
   }
   if (!may_change_configs(tree)) return listers;
   for (const Directory* directory : tree.directories) {
@@ -194,14 +194,14 @@ void Mirror::put(const fs::path& path, std::string_view bytes) {
   os::check_temporary_write(os::replace_file(copy, bytes), copy);
 }
 
+void Mirror::link_contents_of(const fs::path& directory) const {
+  std::error_code is_there;
+  for (const os::DirectoryEntry& child : os::disk().list(directory, is_there))
+    fs::create_symlink(child.path, inside(child.path), is_there);
+}
+
 void Mirror::link_the_rest() {
-  for (const std::string& directory : directories_) {
-    std::error_code unreadable;
-    for (const os::DirectoryEntry& child : os::disk().list(directory, unreadable)) {
-      std::error_code is_there;
-      fs::create_symlink(child.path, inside(child.path), is_there);
-    }
-  }
+  for (const std::string& directory : directories_) link_contents_of(directory);
 }
 
 std::unique_ptr<Mirror> scratch_tree(const Tree& tree, const std::function<void(Mirror&)>& change) {

@@ -214,8 +214,7 @@ std::string kustomization_file_in(const fs::path& directory, const os::FileSyste
 std::vector<std::string> find_kustomizations(std::span<const std::string> directories) {
   std::set<std::string> found;
   const auto note = [&](const os::DirectoryEntry& entry) {
-    if (!entry.is_directory() && std::ranges::count(krm::kKustomizationFiles, entry.path.filename().string()) > 0)
-      found.insert(entry.path.parent_path());
+    if (!entry.is_directory() && krm::is_kustomization_name(entry.path)) found.insert(entry.path.parent_path());
     return true;
   };
   const auto refuse = [](const fs::path& directory, const std::error_code& fault) {

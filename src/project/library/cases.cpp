@@ -35,20 +35,12 @@ std::vector<std::string> case_names(const fs::path& tests) {
   return names;
 }
 
-/// Without a BOM and carriage returns, which a checkout may have added.
+/// Gives the text without a BOM and carriage returns, which a checkout may have added.
 std::string with_plain_lines(std::string_view text) {
   std::string plain(text.substr(text.starts_with(kBom) ? kBom.size() : 0));
   static const RE2 line_end("\r\n?", RE2::Latin1);
   RE2::GlobalReplace(&plain, line_end, "\n");
   return plain;
-}
-
-std::vector<Node> filled_documents(const yaml::Stream& stream) {
-  std::vector<Node> roots;
-  for (const yaml::Document& document : stream.documents) {
-    if (document.root.is_set()) roots.push_back(document.root);
-  }
-  return roots;
 }
 
 /// A line for each error. Places and hints, which move with every edit, are left out of what `--update` writes.
@@ -158,7 +150,7 @@ class CaseRun {
     yaml::Stream wanted;
     Diagnostics unreadable;
     if (expected != nullptr && unreadable.attempt([&] { wanted = parsed(expected->name(), expected->text()); }) &&
-        std::ranges::equal(filled_documents(wanted), filled_documents(actual), yaml::interchangeable))
+        std::ranges::equal(yaml::roots_of(wanted), yaml::roots_of(actual), yaml::interchangeable))
       return;
     if (settings_.updates) return write(kExpectedFile, expected, std::move(text));
     if (unreadable.failed()) throw Error(unreadable.all().front());
@@ -166,7 +158,7 @@ class CaseRun {
 
     std::vector<secret::Versions> resources;
     for (const krm::Resource& each : result_.resources) resources.push_back({each.original, each.root});
-    for (const Node& each : filled_documents(wanted)) resources.push_back({each, each});
+    for (const Node& each : yaml::roots_of(wanted)) resources.push_back({each, each});
     const secret::Mask mask(resources);
     fail(fmt::format("the result differs from {}", kExpectedFile));
     case_.mismatch = {expected->name(),

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <tuple>
 
-#include "patchset/project/rewrite/checkouts.hpp"
+#include "patchset/core/krm/kustomization.hpp"
+#include "patchset/project/job/files.hpp"
+#include "patchset/project/kustomize/store.hpp"
 
 namespace patchset::rewrite {
 
@@ -20,7 +22,7 @@ std::vector<job::FileEdit> edits_of(const Changes& changes, kustomize::Store& st
     const std::filesystem::path path = edit.file.real_path;
     const bool is_new = edit.read == nullptr;
     const bool is_index = path.filename() == "library.yaml";
-    return std::tuple(!edit.bytes, !is_new, is_new ? is_index : !is_index, is_kustomization_name(path));
+    return std::tuple(!edit.bytes, !is_new, is_new ? is_index : !is_index, krm::is_kustomization_name(path));
   });
   return edits;
 }

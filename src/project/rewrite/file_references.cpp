@@ -7,11 +7,12 @@
 
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
+#include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/source/file_tree.hpp"
+#include "patchset/core/yaml/parse.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/graph.hpp"
-#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::rewrite {
 namespace {
@@ -99,7 +100,7 @@ FileReferences::FileReferences(const Checkouts& checkouts, kustomize::Store& sto
   const auto warn = [&](const fs::path& path, const std::error_code& /*fault*/) {
     diagnostics.warn(Code::CannotRead, {.file = kustomize::display_path(path)},
                      "this cannot be read, so it was not searched",
-                     "check that it has no Flux Kustomization, and no script that names a migrated file");
+                     "check that it has no Flux Kustomization, and no script that names a file that changes");
   };
   for (const std::string& top : checkouts.tops()) {
     const auto visit = [&](const os::DirectoryEntry& entry) {
@@ -162,8 +163,8 @@ void FileReferences::read_config(const std::string& file, const yaml::Node& conf
       }
       const fs::path path = resolved(start / entry["path"].text());
       std::error_code missing;
-      const bool is_one_patch = field == "patches" && !entry["repository"].exists() && !is_kustomization_name(file) &&
-                                fs::is_regular_file(path, missing);
+      const bool is_one_patch = field == "patches" && !entry["repository"].exists() &&
+                                !krm::is_kustomization_name(file) && fs::is_regular_file(path, missing);
       note(file, fs::is_directory(path, missing) ? path / "*" : path, is_one_patch ? Kind::Entry : Kind::File);
     }
   }
@@ -171,7 +172,7 @@ void FileReferences::read_config(const std::string& file, const yaml::Node& conf
 
 void FileReferences::note_word(const fs::path& file, const std::string& word, bool is_script, Kind kind) {
   const fs::path end = known_end(word);
-  const bool is_file = source::is_manifest_name(word) || end.extension() == ".patch" || is_kustomization_name(end);
+  const bool is_file = source::is_manifest_name(word) || end.extension() == ".patch" || krm::is_kustomization_name(end);
   if (!is_file) {
     const bool is_path = is_script && word.find('/') != std::string::npos && names_something(end / "*");
     if (is_path) note(file, end.filename() == "*" ? end : end / "*", Kind::Directory);
@@ -250,7 +251,8 @@ std::string FileReferences::other_reader(const std::string& path, const std::set
   for (const std::string& key : keys) {
     for (auto [each, end] = references_.equal_range(key); each != end; ++each) {
       const auto& [reader, globs, kind] = each->second;
-      if ((kind == Kind::Entry && leavers.contains(reader)) || (kind == Kind::Mention && is_kustomization_name(file)) ||
+      if ((kind == Kind::Entry && leavers.contains(reader)) ||
+          (kind == Kind::Mention && krm::is_kustomization_name(file)) ||
           (kind == Kind::Directory && is_beside_kustomization))
         continue;
       if (reader != path && !ignored.contains(reader) && ends_like(globs, names)) readers.insert(reader);

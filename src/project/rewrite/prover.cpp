@@ -7,8 +7,8 @@
 #include "patchset/base/diag/fold.hpp"
 #include "patchset/core/compare/difference.hpp"
 #include "patchset/core/krm/resource.hpp"
+#include "patchset/core/yaml/parse.hpp"
 #include "patchset/project/kustomize/mirror.hpp"
-#include "patchset/project/rewrite/text.hpp"
 
 namespace patchset::rewrite {
 namespace {
@@ -36,8 +36,6 @@ std::string first_difference(const std::string& before, const std::string& after
 
 namespace fs = std::filesystem;
 
-bool is_foreign(const kustomize::Plugin& plugin) { return !plugin.is_ours() && !plugin.is_built_in(); }
-
 bool may_need_plugins(const kustomize::Tree& tree) {
   return !tree.first_remote().empty() || !std::ranges::all_of(tree.plugins, &kustomize::Plugin::is_built_in);
 }
@@ -58,7 +56,7 @@ void lay_out(kustomize::Mirror& mirror, const Prover::Original& before, const Tr
   for (const std::string& file : before.patch_set_files) mirror.copy(file);
   for (const std::string& file : trial.files) mirror.copy(file);
   for (const kustomize::Plugin& plugin : before.tree.plugins) {
-    if (is_foreign(plugin)) mirror.copy(plugin.lister->path);
+    if (plugin.is_foreign()) mirror.copy(plugin.lister->path);
   }
   for (const auto& [path, bytes] : trial.changes) {
     if (bytes) mirror.put(path, *bytes);
@@ -73,10 +71,6 @@ void lay_out(kustomize::Mirror& mirror, const Prover::Original& before, const Tr
 }
 
 }  // namespace
-
-const Diagnostic& first_error(const Diagnostics& diagnostics) {
-  return *std::ranges::find(diagnostics.all(), Severity::Error, &Diagnostic::severity);
-}
 
 kustomize::BuildSettings Prover::settings_for(const kustomize::Tree& tree) const {
   kustomize::BuildSettings settings = settings_;
@@ -98,10 +92,10 @@ Prover::Original Prover::build_original(const std::string& directory, const OnBu
     if (on_build) on_build(build);
     if (diagnostics.failed()) return;
     original.output = std::move(build.output);
-    original.reads_unknown_files = std::ranges::any_of(original.tree.plugins, is_foreign);
+    original.reads_unknown_files = std::ranges::any_of(original.tree.plugins, &kustomize::Plugin::is_foreign);
     for (const kustomize::PatchSetRun& run : build.runs) note_what_was_read(run, original);
   });
-  if (diagnostics.failed()) original.fault = first_error(diagnostics);
+  if (diagnostics.failed()) original.fault = diagnostics.first_error();
   if (original.fault && original.fault->code == Code::CannotWrite) throw Error(*original.fault);
   return original;
 }
@@ -140,7 +134,7 @@ BuildDifference Prover::difference(const std::string& directory, const Trial& tr
     if (on_same) on_same(done);
     return {};
   }
-  const Diagnostic& fault = first_error(after.diagnostics);
+  const Diagnostic& fault = after.diagnostics.first_error();
   if (fault.code == Code::CannotWrite) throw Error(fault);
   BuildDifference difference{"it would fail: " + mirror.outside(message_with_resource(fault))};
   for (const Diagnostic& error : after.diagnostics.all()) {

@@ -5,7 +5,7 @@
 #include "patchset/base/diag/redact.hpp"
 #include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/secret/patches.hpp"
-#include "patchset/project/rewrite/text.hpp"
+#include "patchset/core/yaml/parse.hpp"
 
 namespace patchset::rewrite {
 namespace {

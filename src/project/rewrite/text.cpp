@@ -1,9 +1,6 @@
 #include "patchset/project/rewrite/text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cctype>
 
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/emitter.hpp"
@@ -87,29 +84,5 @@ std::vector<std::string_view> comments_in(const SourceText& source, std::span<co
 std::vector<std::string_view> comments_in(const yaml::Stream& stream) {
   return comments_in(*stream.source, roots_of(stream));
 }
-
-std::vector<Node> roots_of(const yaml::Stream& stream) {
-  std::vector<Node> roots;
-  for (const yaml::Document& document : stream.documents) {
-    if (document.root.is_set()) roots.push_back(document.root);
-  }
-  return roots;
-}
-
-std::vector<std::string> words_of(std::string_view name) {
-  const auto at = [&](std::size_t i) { return i < name.size() ? static_cast<unsigned char>(name[i]) : 0; };
-  std::vector<std::string> words;
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    if (std::isalnum(at(i)) == 0) continue;
-    const bool follows_capital = std::isupper(at(i - 1)) != 0;
-    const bool is_hump = std::isupper(at(i)) != 0 &&
-                         (!follows_capital || (std::islower(at(i + 1)) != 0 && std::islower(at(i + 2)) != 0));
-    if (std::isalnum(at(i - 1)) == 0 || is_hump) words.emplace_back();
-    words.back() += static_cast<char>(std::tolower(at(i)));
-  }
-  return words;
-}
-
-std::string kebab_case(std::string_view name) { return fmt::format("{}", fmt::join(words_of(name), "-")); }
 
 }  // namespace patchset::rewrite

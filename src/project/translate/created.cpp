@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "guarded.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/node.hpp"
 #include "patchset/project/rewrite/text.hpp"

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "guards.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/patch/image.hpp"
 #include "patchset/core/path/path.hpp"

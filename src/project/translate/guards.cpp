@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "kustomize_merge.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/patch/image.hpp"
 #include "patchset/core/yaml/edit.hpp"
@@ -183,7 +184,7 @@ std::string Guards::new_key(std::span<const yaml::Step> trail, std::string_view 
   for (auto step = element != trail.end() ? element : trail.begin(); step != trail.end(); ++step)
     words.push_back(step->in_list ? step->element["name"].text() : step->key);
   // A key of digits would be taken for an index.
-  const std::string stem = "for-" + rewrite::kebab_case(fmt::format("{} {}", fmt::join(words, " "), suffix));
+  const std::string stem = "for-" + kebab_case(fmt::format("{} {}", fmt::join(words, " "), suffix));
   return *held.insert(rewrite::first_free(stem, [&](const std::string& key) { return held.contains(key); })).first;
 }
 

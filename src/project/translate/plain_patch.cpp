@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kustomize_merge.hpp"
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/secret/patches.hpp"
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/edit.hpp"

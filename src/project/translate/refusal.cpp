@@ -4,34 +4,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "patchset/core/secret/patches.hpp"
 #include "patchset/core/secret/secret.hpp"
 #include "patchset/core/yaml/scalar.hpp"
 
 namespace patchset::translate {
-namespace {
 
 using yaml::Node;
-
-bool has_marked_part(const Node& value, const Node& resource) {
-  const auto has_one = [&](const Node& child) { return has_marked_part(child, resource); };
-  return secret::is_marked(value, resource) || std::ranges::any_of(value.items(), has_one) ||
-         std::ranges::any_of(value.entries(), has_one, &yaml::MapEntry::value);
-}
-
-}  // namespace
 
 Error refusal(std::string message, std::string cure) {
   return {Code::NotCompiled, {}, std::move(message), std::move(cure)};
 }
 
 void refuse_secret(const Node& value, std::span<const yaml::Step> trail, const Node& resource) {
+  if (!secret::has_secret_part(value, resource, trail)) return;
   const secret::Destination place = secret::follow(resource, trail);
-  std::vector<Node> secrets;
-  secret::add_values(value, std::max(place.zone, secret::zone_of(value)), secrets);
-  if (std::ranges::none_of(secrets, &Node::is_set) && !has_marked_part(value, resource)) return;
   throw refusal(
       fmt::format("this entry would copy a secret value{}{} into the compiled file", trail.empty() ? "" : " from ",
                   yaml::to_string(trail.first(place.visible_steps))),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/match/index.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "refusal.hpp"
@@ -45,7 +46,6 @@ Node as_node(const Target& target, yaml::Arena& arena) {
 }
 
 /// kustomize takes an empty pattern for any, so the core group needs one of its own.
-std::string exact_pattern(std::string_view text) { return text.empty() ? "^$" : literal_pattern(text); }
 
 std::string regex_of(const Pattern& pattern) {
   if (pattern.is_regex()) return std::string(pattern.text());

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "patchset/base/text/words.hpp"
 #include "patchset/core/path/path.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/core/yaml/render.hpp"
 #include "patchset/core/yaml/scalar.hpp"
 #include "patchset/core/yaml/spell.hpp"
 #include "patchset/project/rewrite/text.hpp"
@@ -43,9 +45,7 @@ std::string flow(std::string_view string) {
 
 std::string block(const Node& map) {
   yaml::Arena arena;
-  std::string text;
-  for (const auto& [key, value] : bare(map, arena).entries()) text += rewrite::block_text(key.text(), value);
-  return text;
+  return yaml::document_text(bare(map, arena));
 }
 
 std::string comment(std::string_view text) {
@@ -53,13 +53,6 @@ std::string comment(std::string_view text) {
   const bool is_plain = quoted.find_first_of('\\') == std::string::npos ||
                         std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   return fmt::format("# {}\n", is_plain ? text : quoted);
-}
-
-std::string literal_pattern(std::string_view text) {
-  constexpr std::string_view kSyntax = R"(\.+*?()|[]{}^$)";
-  std::string pattern;
-  for (const char c : text) pattern.append(kSyntax.find(c) != std::string_view::npos ? "\\" : "").push_back(c);
-  return pattern;
 }
 
 std::string pointer_to(std::string_view parent, std::string_view key) {
@@ -98,7 +91,7 @@ std::string demanding_source(std::string_view resource, bool ejects) {
 }
 
 void Transformers::add(std::string_view kind, std::string_view name, std::string_view fields) {
-  const std::string free = rewrite::first_free(rewrite::kebab_case(fmt::format("{}-{}", prefix_, name)),
+  const std::string free = rewrite::first_free(kebab_case(fmt::format("{}-{}", prefix_, name)),
                                                [&](const std::string& each) { return names_.contains(each); });
   names_.insert(free);
   text_ += fmt::format("{}{}apiVersion: builtin\nkind: {}\nmetadata: {{name: {}}}\n{}", text_.empty() ? "" : "---\n",

@@ -22,14 +22,11 @@ inline constexpr std::string_view kNeedsCompile = "needs patchset compile";
 [[nodiscard]] std::string flow(const yaml::Node& value);
 [[nodiscard]] std::string flow(std::string_view string);
 
-/// Spells a map in block style.
+/// Spells a map that has entries in block style.
 [[nodiscard]] std::string block(const yaml::Node& map);
 
 /// Gives one line, whatever the text holds.
 [[nodiscard]] std::string comment(std::string_view text);
-
-/// Gives a regular expression that matches only this text.
-[[nodiscard]] std::string literal_pattern(std::string_view text);
 
 /// Gives the pointer to a key of the map at `parent`.
 [[nodiscard]] std::string pointer_to(std::string_view parent, std::string_view key);

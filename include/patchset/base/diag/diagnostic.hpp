@@ -85,6 +85,8 @@ class Diagnostics {
   void promote_likely_typos();
 
   [[nodiscard]] bool failed() const { return failed_; }
+  /// There must be an error.
+  [[nodiscard]] const Diagnostic& first_error() const;
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
 
  private:

@@ -85,6 +85,9 @@ void walk(const std::filesystem::path& directory, const Visit& visit, const OnUn
 /// Writes a new file in the place of whatever has that name, so a symlink is not followed. Gives the fault, if any.
 [[nodiscard]] std::error_code replace_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Whether anything has this name, even a broken symlink.
+[[nodiscard]] bool is_on_disk(const std::filesystem::path& path);
+
 /// Gives the top of the git checkout around an absolute path, or an empty path if there is none.
 [[nodiscard]] std::filesystem::path checkout_around(std::filesystem::path path);
 

@@ -1,9 +1,10 @@
-// Changes the case and the number of English words, and quotes words for a shell.
+// Changes the case and the number of English words, splits names into words, and quotes text for a shell or a pattern.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace patchset {
 
@@ -18,5 +19,17 @@ namespace patchset {
 
 /// Gives the text as one word of a POSIX shell, in quotes unless it needs none.
 [[nodiscard]] std::string shell_word(std::string_view text);
+
+/// Gives the lower-case words of a name in any style: `kmsKeyID` and `kms_key-id` both give kms, key and id.
+[[nodiscard]] std::vector<std::string> words_of(std::string_view name);
+[[nodiscard]] std::string kebab_case(std::string_view name);
+
+/// Gives a regular expression that matches only this text.
+[[nodiscard]] std::string literal_pattern(std::string_view text);
+/// Gives the same for a field of a `target`, where an empty pattern would match everything.
+[[nodiscard]] std::string exact_pattern(std::string_view text);
+
+/// `old` must not be empty.
+void replace_all(std::string& text, std::string_view old, std::string_view now);
 
 }  // namespace patchset

@@ -1,4 +1,4 @@
-// Says what another version of a repository does to one consumer.
+// Judges two renderings of one consumer, and says what another version of a repository does to it.
 #pragma once
 
 #include <optional>
@@ -46,6 +46,39 @@ struct Verdict {
   std::vector<Diagnostic> messages{};
   yaml::Arena values{};  ///< This owns the values of the effects.
 };
+
+/// Gives a verdict with the rendering's errors. A report is for others to read, and a checkout can name any file, so
+/// they quote no line.
+[[nodiscard]] Verdict verdict_of_failure(std::string path, Status status, const Rendering& failed);
+
+/// Whether the rendering failed for want of a repository or a file that must be fetched.
+[[nodiscard]] bool lacks_source(const Rendering& failed);
+
+/// Another program may write something new each time, which a further rendering of the earlier side shows. This drops
+/// the effects on such fields, unless a library wrote them.
+void drop_random_effects(const Rendering& before, const Rendering& again, std::vector<Effect>& effects);
+
+/// Gives the warnings that only `after` has.
+[[nodiscard]] std::vector<Diagnostic> new_warnings(const Diagnostics& before, const Rendering& after);
+
+/// Makes errors of the verdict's warnings, by which the consumer then breaks.
+void apply_strict(Verdict& verdict);
+
+/// Gives the verdict that a consumer was not compared, with the reason ahead of any errors of the rendering.
+[[nodiscard]] Verdict verdict_of_doubt(std::string path, const Diagnostic& reason, const Rendering& failed = {});
+
+/// Gives the verdict that a consumer was not compared, if its rendering failed and might not where it is deployed.
+[[nodiscard]] std::optional<Verdict> verdict_of_local_failure(const std::string& path, const Deployable& deployable,
+                                                              const Rendering& failed,
+                                                              const kustomize::BuildSettings& settings,
+                                                              const fleet::Checkouts& checkouts);
+
+/// Whether the rendering may have failed for what only `-k` refuses at the end of a build. kustomize deploys that, so
+/// it must not hide a change.
+[[nodiscard]] bool may_fail_only_as_final(const Rendering& rendering);
+
+/// Whether the build may run a program, such as helm, that writes something new each time.
+[[nodiscard]] bool may_be_random(const kustomize::Tree& tree, const kustomize::BuildSettings& settings);
 
 /// Renders a deployable without and with the versions that `overrides_for` of the settings' job gives. Under the job's
 /// `strict`, a new warning breaks it. There is no verdict if it turns out not to have any such repository.

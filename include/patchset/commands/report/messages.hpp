@@ -1,6 +1,7 @@
 // Prints diagnostics as text for people, as JSON lines, and as GitHub workflow commands.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
 
@@ -10,6 +11,8 @@
 namespace patchset::commands {
 
 enum class MessageFormat { Text, Json, Github };
+
+[[nodiscard]] nlohmann::ordered_json message_as_json(const Diagnostic& diagnostic);
 
 /// Except in JSON, a message that many resources share is shown for the first few and counted for the rest.
 [[nodiscard]] std::string format_messages(std::span<const Diagnostic> diagnostics, MessageFormat format,

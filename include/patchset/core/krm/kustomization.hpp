@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -50,6 +51,9 @@ struct GeneratorFiles {
 
 inline constexpr std::array<std::string_view, 3> kKustomizationFiles = {"kustomization.yaml", "kustomization.yml",
                                                                         "Kustomization"};
+
+/// Whether the last name of the path is one of those.
+[[nodiscard]] bool is_kustomization_name(const std::filesystem::path& path);
 
 inline constexpr std::array kPluginFields = {"generators", "transformers", "validators"};
 

@@ -60,4 +60,8 @@ struct Destination {
 /// Masks the marked scalars of `tree` in a message about `resource`, which may name a list's element by one of them.
 void mask_marked(Diagnostic& diagnostic, const yaml::Node& tree, const yaml::Node& resource);
 
+/// Whether a value at the end of `trail` in `resource` has a part that is secret by its place, or is marked.
+[[nodiscard]] bool has_secret_part(const yaml::Node& value, const yaml::Node& resource,
+                                   std::span<const yaml::Step> trail);
+
 }  // namespace patchset::secret

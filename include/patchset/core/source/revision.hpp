@@ -57,6 +57,10 @@ class RepositoryId {
   [[nodiscard]] static RepositoryId of(const Revision& revision) { return of_url(revision.url, revision.base); }
   [[nodiscard]] static RepositoryId of_directory(std::string_view directory, const std::string& base = {});
 
+  /// Gives the last name of a URL in lower case, which a fork or a mirror seldom changes. The URL may be malformed, as
+  /// one with a variable in it is.
+  [[nodiscard]] static std::string name_in(std::string_view url);
+
   /// An empty id is the same as no other, not even as another empty one.
   [[nodiscard]] bool is_same_as(const RepositoryId& other) const { return !empty() && text_ == other.text_; }
   [[nodiscard]] bool empty() const { return text_.empty(); }

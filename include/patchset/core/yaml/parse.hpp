@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "patchset/core/yaml/arena.hpp"
@@ -20,6 +21,16 @@ struct Stream {
   const SourceText* source = nullptr;
   std::vector<Document> documents;  ///< There are none when the text holds only blanks and comments.
 };
+
+/// Gives the roots of the documents that are not blank.
+[[nodiscard]] inline std::vector<Node> roots_of(std::span<const Document> documents) {
+  std::vector<Node> roots;
+  for (const Document& document : documents) {
+    if (document.root.is_set()) roots.push_back(document.root);
+  }
+  return roots;
+}
+[[nodiscard]] inline std::vector<Node> roots_of(const Stream& stream) { return roots_of(stream.documents); }
 
 /// Throws Error, naming the cause, for text that is not YAML or that passes a limit. JSON values may follow one
 /// another without `---`. Of a key written twice the last counts; see `reject_duplicate_keys`.

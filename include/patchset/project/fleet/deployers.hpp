@@ -28,6 +28,9 @@ struct Deployer {
   [[nodiscard]] bool takes(const std::string& file) const;
 };
 
+/// Gives the first deployer that would take a YAML file at this real path for a manifest, or null.
+[[nodiscard]] const Deployer* deployer_that_takes(std::span<const Deployer> deployers, const std::string& file);
+
 /// `files` are the real paths of the YAML and JSON files of the checkout at `top`. One that cannot be read or parsed,
 /// such as a template, is passed over.
 [[nodiscard]] std::vector<Deployer> find_deployers(const std::string& top, std::span<const std::string> files);

@@ -11,11 +11,19 @@
 
 namespace patchset::fleet {
 
+struct CheckoutContents {
+  std::set<std::string> kustomizations{};
+  std::vector<Deployer> deployers{};
+};
+
+/// Searches the checkouts at `tops`, and those inside them. What git ignores and does not track is passed over, unless
+/// it was given. All paths are real ones. Throws Error for a directory below those given that cannot be listed.
+[[nodiscard]] CheckoutContents search_checkouts(const std::set<std::string>& tops, std::span<const std::string> given);
+
 /// Searches the whole checkouts around some directories, and builds nothing. Its paths are real ones.
 class Deployments {
  public:
-  /// Throws Error for a path that is no directory, and for a directory below those given that cannot be listed. What
-  /// git ignores and does not track is passed over, unless it was given.
+  /// Throws Error for a path that is no directory, and as `search_checkouts` does.
   Deployments(std::span<const std::string> directories, kustomize::Store& store);
 
   /// Gives the top of the git checkout around each directory. Outside git, the working directory stands for it if it
@@ -37,13 +45,10 @@ class Deployments {
   /// Gives the path as the user would write it, which starts with the given directory that it lies in.
   [[nodiscard]] std::string as_given(const std::string& path) const;
 
-  /// Each of these gives null if there is no such deployer.
-  [[nodiscard]] const Deployer* any_flux_kustomization() const;
+  /// This gives null if there is no such deployer.
   [[nodiscard]] const Deployer* deployer_of(const std::string& directory, Deployer::Tool tool) const;
-  [[nodiscard]] const Deployer* deployer_that_takes(const std::string& file) const;
 
  private:
-  void search(const std::string& top, std::set<std::string>& kustomizations);
   void choose_deployed(const std::set<std::string>& kustomizations);
 
   std::vector<std::string> given_;

@@ -5,10 +5,11 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "patchset/base/os/parallel.hpp"
-#include "patchset/base/os/temporary.hpp"
 #include "patchset/project/fleet/changed_files.hpp"
+#include "patchset/project/kustomize/mirror.hpp"
 
 namespace patchset::fleet {
 
@@ -20,9 +21,9 @@ class EarlierCopy {
   EarlierCopy(std::span<const ChangedFiles> checkouts, const std::set<std::string>& needed,
               const os::Progress& progress);
 
-  [[nodiscard]] std::string inside(const std::filesystem::path& path) const;
+  [[nodiscard]] std::string inside(const std::filesystem::path& path) const { return mirror_.inside(path); }
   /// Gives the original of an absolute path in the copy, and any other path as it is.
-  [[nodiscard]] std::string outside(const std::string& path) const;
+  [[nodiscard]] std::string outside(std::string path) const { return mirror_.outside(std::move(path)); }
   /// Gives the message with the user's own paths in the place of the copy's.
   [[nodiscard]] Diagnostic in_users_terms(Diagnostic message) const;
   [[nodiscard]] std::string in_users_terms(std::string text) const;
@@ -32,7 +33,7 @@ class EarlierCopy {
   void make_directory(const std::filesystem::path& path) const;
   void link_surroundings(const std::filesystem::path& top) const;
 
-  os::TemporaryDirectory directory_;
+  kustomize::Mirror mirror_;
   std::set<std::string> tops_;
 };
 

@@ -27,7 +27,8 @@ class Exclusions {
 
  private:
   std::vector<std::string> globs_;
-  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> starts_;  ///< Each is as given, and real.
+  /// Each searched directory is here by its absolute path as it was given, and by its real path.
+  std::vector<std::pair<std::filesystem::path, std::filesystem::path>> starts_;
   std::set<std::string> used_;
 };
 

@@ -14,8 +14,8 @@ namespace patchset::job {
 /// Gives the ignore files that are read for what lies at or in `path`, whether or not they exist.
 [[nodiscard]] std::vector<std::filesystem::path> ignore_files_for(const std::filesystem::path& path);
 
-/// Whether the `.gitignore` files at or below `top` ignore an absolute path below it, which need not exist. This runs
-/// no git, so it takes no settings from the checkout.
+/// Whether the `.gitignore` files at or below `top`, or its `.git/info/exclude`, ignore an absolute path below it. This
+/// runs no git, so it also answers outside a checkout, and for a directory that does not exist.
 [[nodiscard]] bool is_in_gitignore(const std::filesystem::path& top, const std::filesystem::path& path);
 
 /// Says why nobody would expect a file to parse, such as "hidden", or gives an empty text. `below` is its path within

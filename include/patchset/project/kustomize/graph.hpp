@@ -24,6 +24,8 @@ struct Plugin {
 
   [[nodiscard]] bool is_ours() const { return krm::is_own_config(config); }
   [[nodiscard]] bool is_built_in() const { return krm::is_built_in_plugin(config); }
+  /// Whether it is another program, of which we cannot tell what it reads.
+  [[nodiscard]] bool is_foreign() const { return !is_ours() && !is_built_in(); }
 };
 
 /// A tree is all that one build reads from this machine. It points into its Store.

@@ -23,6 +23,8 @@ class Mirror {
   /// Lets other programs' plugins find what they name: links to all else in the directories that lead to the copies.
   /// Nothing can be put after this.
   void link_the_rest();
+  /// Links to what the mirror lacks of one directory, which it must have.
+  void link_contents_of(const std::filesystem::path& directory) const;
 
   [[nodiscard]] std::string inside(const std::filesystem::path& path) const;
   /// Gives the text with each of the mirror's paths turned back into the original.

@@ -29,7 +29,7 @@ class FileReferences {
 
  private:
   enum class Kind : std::uint8_t {
-    Entry,      ///< The file is listed as a patch or a plugin's config, which a migration takes care of.
+    Entry,      ///< The file is listed as a patch or a plugin's config, which the rewrite takes care of.
     File,       ///< The file is read in another way, or a script may edit it.
     Mention,    ///< A text names the file, and does not edit it.
     Directory,  ///< A script names the file's directory, which reads the file unless a kustomization is there.

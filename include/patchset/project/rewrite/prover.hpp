@@ -78,7 +78,4 @@ class Prover {
   os::OncePerKey<Original> originals_;
 };
 
-/// Gives the first error among the diagnostics, which must have one.
-[[nodiscard]] const Diagnostic& first_error(const Diagnostics& diagnostics);
-
 }  // namespace patchset::rewrite

@@ -1,4 +1,4 @@
-// Handles YAML as lines of text, which is how a migration keeps comments and layout. Its own lines end in "\n".
+// Handles YAML as lines of text, which is how a rewrite keeps comments and layout. Its own lines end in "\n".
 #pragma once
 
 #include <string>
@@ -30,9 +30,6 @@ namespace patchset::rewrite {
                                                         std::size_t from = 0, std::size_t to = std::string::npos);
 [[nodiscard]] std::vector<std::string_view> comments_in(const yaml::Stream& stream);
 
-/// Gives the documents that are not blank.
-[[nodiscard]] std::vector<yaml::Node> roots_of(const yaml::Stream& stream);
-
 /// Gives `stem`, else `stem-2`, `stem-3` and so on.
 template <typename IsTaken>
 [[nodiscard]] std::string first_free(const std::string& stem, IsTaken is_taken) {
@@ -40,9 +37,5 @@ template <typename IsTaken>
   for (int number = 2; is_taken(name); ++number) name = stem + "-" + std::to_string(number);
   return name;
 }
-
-/// Gives the lower-case words of a name in any style: `kmsKeyID` and `kms_key-id` both give kms, key and id.
-[[nodiscard]] std::vector<std::string> words_of(std::string_view name);
-[[nodiscard]] std::string kebab_case(std::string_view name);
 
 }  // namespace patchset::rewrite
