@@ -61,6 +61,7 @@ def test_a_directory_without_kustomizations_is_an_error(ws):
     ("patches:\n- path: gone.yaml\n", "base/kustomization.yaml:3", "gone.yaml does not exist"),
     ("replicas: [{name: gone, count: 1}]\n", "base/kustomization.yaml:0", "kustomize cannot build it"),
     ("patches: [\n", "base/kustomization.yaml:3", "syntax"),
+    ("images:\n- name: web\n  newTga: a\n", "base/kustomization.yaml:4", "no field newTga"),
 ])
 def test_a_broken_base_is_reported_once_and_the_others_are_checked(ws, more, place, words):
     write_base(ws, more)
@@ -70,6 +71,12 @@ def test_a_broken_base_is_reported_once_and_the_others_are_checked(ws, more, pla
     ws.write("own/kustomization.yaml", "resources: [all.yaml]\n")
     report = Report(ws).has_only(place, words, status=2)
     assert report.statuses == {"a": "broken", "b": "broken", "own": "ok"} and "probe" not in report.text
+
+
+def test_a_malformed_manifest_is_named_by_its_line_which_is_not_shown(ws):
+    write_base(ws, resources=WEB + "---\nkind: Secret\nstringData:\n  a: hunter2: b\n")
+    report = Report(ws).has_only("base/all.yaml:24", "syntax", status=2)
+    assert "hunter2" not in report.text
 
 
 def test_what_a_patch_set_warns_of_is_a_finding(ws):

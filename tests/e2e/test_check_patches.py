@@ -135,6 +135,29 @@ def test_a_fault_that_an_overlay_cures_is_no_finding_for_that_overlay(ws):
     assert Report(ws).has_only("base/patch.yaml:4").statuses == {"cured": "ok", "uncured": "findings"}
 
 
+def test_a_mistyped_value_and_an_order_that_an_overlay_puts_right_are_no_findings(ws):
+    write_base(ws, "patches: [{path: patch.yaml}]\n")
+    ws.write("base/patch.yaml", in_pod("restartPolicy: always,\n initContainers: [{name: two, image: c}]"))
+    write_overlay(ws, in_pod("restartPolicy: Always, initContainers: [{name: one}, {name: two}]"), name="cured")
+    ws.write("uncured/kustomization.yaml", "resources: [../base]\n")
+    report = Report(ws)
+    assert report.places == ["base/patch.yaml:4", "base/patch.yaml:5"], report.text
+    assert report.statuses == {"cured": "ok", "uncured": "findings"}
+
+
+def test_a_slip_that_reaches_elements_of_other_names_is_given_once(ws):
+    write_base(ws, resources=WEB + "---\n" + WEB.split("---")[0].replace("web", "api"))
+    write_overlay(ws, "- {op: add, path: /spec/template/spec/containers/0/workingDri, value: /a}\n", FOR_WEB)
+    Report(ws).has_only("prod/patch.yaml:1", "did you mean workingDir")
+
+
+def test_a_field_that_the_builds_crd_declares_is_no_slip(ws):
+    fields = "              hoist: {type: string}\n              replicas: {type: string}\n"
+    write_base(ws, resources=WEB + CRD + fields)
+    write_overlay(ws, FEED + "spec: {hoist: a, replicas: 2x}\n")
+    Report(ws).is_clean()
+
+
 def test_a_crd_in_the_build_judges_values_but_gives_no_merge_keys(ws):
     write_base(ws, resources=WEB + CRD)
     write_overlay(ws, FEED + "spec:\n  routes: [{name: b}]\n  channel: slow\n")

@@ -44,6 +44,21 @@ spec:
         "trustDomain", "matchLabels", "Manual", "true"]
 
 
+def test_a_real_word_that_is_one_letter_from_a_field_is_no_slip(ws):
+    write_base(ws, resources=FEED + "spec: {path: a, context: b, channel: c, labels: {project: d}}\n")
+    ws.write("elsewhere.yaml", "patch: a\ncontent: b\nchannle: c\n")
+    write_overlay(ws, FEED + """\
+spec:
+  channle: c
+  patch: a
+  content: b
+  labels: {protect: d}
+  replicas: 1-3
+  resources: {limits: {cpu: 50%}}
+""")
+    Report(ws).has_only("prod/patch.yaml:5", "did you mean channel")
+
+
 def test_a_slip_in_a_value_that_an_overlay_replaces_is_no_finding(ws):
     write_base(ws, "patches: [{path: patch.yaml}]\n")
     ws.write("base/patch.yaml", FEED + "spec: {replicas: 2x}\n")

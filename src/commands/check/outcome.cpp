@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "patchset/commands/common/runs.hpp"
+#include "patchset/core/yaml/parse.hpp"
 #include "patchset/project/compile/out_of_date.hpp"
+#include "patchset/project/fleet/consumers.hpp"
 #include "patchset/project/fleet/obstacles.hpp"
 #include "patchset/project/job/files.hpp"
 #include "patchset/project/kustomize/checks.hpp"
@@ -44,6 +47,56 @@ Diagnostics missing_inputs(const kustomize::Tree& tree) {
                   "correct the path, or take it out");
   }
   return missing;
+}
+
+void add_keys_called(std::string_view name, const yaml::Node& value, std::vector<Location>& places) {
+  for (const yaml::Node& item : value.items()) add_keys_called(name, item, places);
+  for (const yaml::MapEntry& entry : value.entries()) {
+    if (entry.key.text() == name) places.push_back(entry.key.where());
+    add_keys_called(name, entry.value, places);
+  }
+}
+
+/// kustomize names a key that it does not know, but not its place. This finds the key if it is written only once.
+void add_unknown_key(const kustomize::Tree& tree, std::string_view complaint, Diagnostics& faults) {
+  constexpr std::string_view kLead = "invalid Kustomization: json: unknown field \"";
+  const std::size_t lead = complaint.find(kLead);
+  if (lead == std::string_view::npos) return;
+  const std::string_view rest = complaint.substr(lead + kLead.size());
+  const std::string_view name = rest.substr(0, rest.find('"'));
+  std::vector<Location> places;
+  for (const kustomize::Directory* directory : tree.directories) add_keys_called(name, directory->document, places);
+  if (places.size() != 1) return;
+  places.front().excerpt.clear();
+  faults.error(Code::BuildFailed, places.front(), fmt::format("a kustomization has no field {} here", name),
+               "check its spelling and its indentation");
+}
+
+/// Gives the syntax errors of the manifests that kustomize names as malformed. A line of theirs may be a Secret's.
+void add_syntax_errors(const kustomize::Tree& tree, std::string_view complaint, Diagnostics& faults) {
+  if (complaint.find("MalformedYAMLError") == std::string_view::npos) return;
+  Diagnostics met;
+  for (const kustomize::BuildInput& input : kustomize::inputs_of(tree)) {
+    if (input.is_remote() || complaint.find("in File: " + input.written) == std::string_view::npos) continue;
+    met.attempt([&] {
+      yaml::Arena arena;
+      static_cast<void>(yaml::parse(kustomize::display_path(input.path), fleet::read_regular_file(input.path), arena));
+    });
+  }
+  for (Diagnostic each : met.all()) {
+    each.where.excerpt.clear();
+    if (each.code == Code::Syntax) faults.add(std::move(each));
+  }
+}
+
+/// Gives the faults for which kustomize refused the tree, as far as they can be traced to a line.
+Diagnostics placed_faults(const kustomize::Tree& tree, const kustomize::Build& build) {
+  Diagnostics faults = missing_inputs(tree);
+  for (const Diagnostic& complaint : build.diagnostics.all()) {
+    add_unknown_key(tree, complaint.message, faults);
+    add_syntax_errors(tree, complaint.message, faults);
+  }
+  return faults;
 }
 
 }  // namespace
@@ -130,8 +183,8 @@ void Checker::judge_failure(const kustomize::Tree& tree, const kustomize::Build&
         "list them in its kustomization, or pass it over with --exclude");
   }
   if (!build.kustomize_failed) return add_as(Severity::Error, build.diagnostics, outcome.findings);
-  const Diagnostics missing = missing_inputs(tree);
-  add_as(Severity::Error, missing.failed() ? missing : complaint_of_innermost(tree, build), outcome.findings);
+  const Diagnostics placed = placed_faults(tree, build);
+  add_as(Severity::Error, placed.failed() ? placed : complaint_of_innermost(tree, build), outcome.findings);
 }
 
 /// kustomize words a base's fault anew for each of its users, so the base is built by itself.

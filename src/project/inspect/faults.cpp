@@ -7,6 +7,7 @@
 
 #include "findings.hpp"
 #include "patchset/core/yaml/edit.hpp"
+#include "patchset/project/kustomize/last_layer.hpp"
 
 namespace patchset::inspect {
 namespace {
@@ -18,14 +19,34 @@ constexpr std::array kFaultsOfPatches = {Code::Syntax,           Code::Duplicate
                                          Code::AmbiguousMatch,   Code::CannotApply,  Code::TestFailed,
                                          Code::IdentityConflict, Code::ListOrder,    Code::DuplicateElement};
 
-/// A patch that names every init container says in which order they are to run.
-bool is_order_meant(const Diagnostic& fault, const engine::Result& result) {
+/// Whether the elements that both lists have stand in the same order.
+bool keeps_order_of(const Node& old, const Node& list) {
+  auto last = old.items().begin();
+  for (const Node& element : list.items()) {
+    const auto is_it = [&](const Node& each) { return each["name"].text() == element["name"].text(); };
+    const auto found = std::ranges::find_if(old.items(), is_it);
+    if (found == old.items().end()) continue;
+    if (found < last) return false;
+    last = found;
+  }
+  return true;
+}
+
+/// A patch that names every init container says in which order they are to run, and a later one may restore the old.
+bool is_order_harmless(const Diagnostic& fault, const engine::Result& result, std::span<const Node> built) {
   for (const auto& [position, report] : result.reports) {
     for (const engine::Application& application : report.applications) {
       for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count)) {
         if (change.op != yaml::Change::Op::Reorder || change.path.back().key == "env") continue;
         const Node list = value_at(application.patch, change.path);
-        if (list.size >= change.after.size && list.where() == fault.where) return true;
+        const krm::Resource& resource = result.resources[position];
+        if (list.where() != fault.where || to_string(resource.id.ref()) != to_string(fault.resource)) continue;
+        if (list.size >= change.after.size) return true;
+        const auto is_restored = [&](const Node& each) {
+          return keeps_order_of(value_at(resource.original, change.path), value_at(each, change.path));
+        };
+        const std::vector<Node> successors = kustomize::successors_of(resource, result.resources, built);
+        if (!successors.empty() && std::ranges::all_of(successors, is_restored)) return true;
       }
     }
   }
@@ -57,7 +78,7 @@ Node field_at_fault(const Node& target, std::span<const krm::Resource> resources
 
 }  // namespace
 
-std::vector<Diagnostic> faults_of(const PatchRun& done) {
+std::vector<Diagnostic> faults_of(const PatchRun& done, std::span<const Node> built) {
   const engine::Result& result = done.run.result;
   std::vector<Diagnostic> faults;
   std::set<std::string> spoilt;
@@ -66,7 +87,7 @@ std::vector<Diagnostic> faults_of(const PatchRun& done) {
     if (fault.code == Code::Validation || spoilt.contains(resource)) continue;
     if (fault.code == Code::NoMatch && fault.severity != Severity::Error) continue;
     if (fault.code == Code::ListOrder) {
-      if (is_order_meant(fault, result)) continue;
+      if (is_order_harmless(fault, result, built)) continue;
       fault.severity = Severity::Warning;
     }
     if (fault.severity == Severity::Error && !resource.empty()) spoilt.insert(resource);

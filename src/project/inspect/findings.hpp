@@ -15,8 +15,9 @@ namespace patchset::inspect {
 }
 
 /// Gives the faults that the engine met in reading and applying the patches, with hints that fit a kustomization. It
-/// leaves out what the functions below report, and the faults that only follow from an earlier one.
-[[nodiscard]] std::vector<Diagnostic> faults_of(const PatchRun& done);
+/// leaves out what the functions below report, the faults that only follow from an earlier one, and an order that is
+/// put right in `built`.
+[[nodiscard]] std::vector<Diagnostic> faults_of(const PatchRun& done, std::span<const yaml::Node> built = {});
 
 /// Gives each target of the run, with a finding at the field that keeps it from selecting anything.
 [[nodiscard]] std::vector<Target> targets_of(const PatchRun& done);
@@ -33,6 +34,10 @@ struct Differences {
 /// Whether kustomize's result may not have been ours, going by the input of the `later` runs and by the finished build.
 /// Those also show the work of other transformers, so a doubt is no finding.
 [[nodiscard]] bool may_differ(const PatchRun& done, std::span<const PatchRun> later, std::span<const yaml::Node> built);
+
+/// Adds the CRDs among `built` for the kinds that the run patched, and for no others, since a large one is slow to
+/// read.
+void add_crds(std::span<const yaml::Node> built, const engine::Result& result, schema::Catalog& catalog);
 
 /// Gives what the API server would refuse of that which the patches wrote, unless a later layer cures it in `built`.
 /// The CRDs among `built` are the schemas of custom kinds. If `built` is patched later, only likely typos are given.

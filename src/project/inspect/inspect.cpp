@@ -119,7 +119,9 @@ class Inspector {
   }
 
   void judge(const PatchRun& done) {
-    std::vector<Diagnostic> faults = faults_of(done);
+    const krm::Input* printed = plain_ != nullptr ? plain_.get() : probed_.get();
+    const auto built = printed != nullptr ? printed->items() : std::span<const yaml::Node>();
+    std::vector<Diagnostic> faults = faults_of(done, built);
     const Diagnostics& unread = done.run.result.plan->diagnostics;
     if (unread.failed() && faults.empty()) found_.gaps.append(unread);
     // The errors at which kustomize stopped are the build's.
@@ -136,8 +138,6 @@ class Inspector {
       found_.targets.push_back(std::move(target));
     }
 
-    const krm::Input* printed = plain_ != nullptr ? plain_.get() : probed_.get();
-    const auto built = printed != nullptr ? printed->items() : std::span<const yaml::Node>();
     if (plain_ != nullptr && probed_ != nullptr)
       add(inherited_quotes_in(done, probed_->items(), plain_->items()), done);
     const std::vector<Diagnostic> refusals = refusals_in(done, built, surroundings_.is_patched_later);

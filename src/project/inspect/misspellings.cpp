@@ -83,25 +83,28 @@ std::string_view kind_of_value_meant(const Node& value, const yaml::Trail& trail
   const std::string_view key = trail.back().key;
   const bool starts_as_number = std::isdigit(static_cast<unsigned char>(text.front())) != 0;
   const bool is_count = key == "replicas" || key == "replicaCount" || key.ends_with("Replicas");
-  if (is_count && !text.ends_with('%') && (starts_as_number || had(yaml::Kind::Int))) return "a number";
+  const bool is_one_word =
+      std::ranges::all_of(text, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; });
+  if (is_count && is_one_word && place.type == nullptr && (starts_as_number || had(yaml::Kind::Int))) return "a number";
   const std::string_view holder = trail.size() > 1 ? trail[trail.size() - 2].key : "";
   const bool is_amount = (holder == "limits" || holder == "requests") && trail.size() > 2 &&
                          trail[trail.size() - 3].key == "resources" &&
                          (key == "cpu" || key == "memory" || key == "storage");
-  return is_amount && starts_as_number ? "a quantity, such as 500m or 2Gi" : "";
+  return is_amount && starts_as_number && !text.ends_with('%') ? "a quantity, such as 500m or 2Gi" : "";
 }
 
 /// Looks at what the patches added to one resource.
 class SpellingCheck {
  public:
   SpellingCheck(const krm::Resource& resource, const engine::Result& result, std::span<const Node> built,
-                Vocabulary* vocabulary, std::vector<Diagnostic>& findings)
+                const schema::Catalog& catalog, Vocabulary* vocabulary, std::vector<Diagnostic>& findings)
       : resource_(resource), result_(result), built_(built), vocabulary_(vocabulary), findings_(findings) {
     for (const krm::Resource& each : result.resources) {
       if (each.id.kind == resource.id.kind && each.id.api_version == resource.id.api_version)
         top_.values.push_back(each.original);
     }
-    const schema::KindInfo* kind = schema::built_in_kind(resource.id.api_version, resource.id.kind);
+    is_built_in_ = schema::built_in_kind(resource.id.api_version, resource.id.kind) != nullptr;
+    const schema::KindInfo* kind = catalog.find(resource.id.api_version, resource.id.kind);
     if (kind != nullptr) top_.type = kind->type;
   }
 
@@ -135,7 +138,8 @@ class SpellingCheck {
   /// An operation that replaces a key says that the key is there, so a wider range of slips counts.
   void judge(const Node& key, const Node& map, const Place& place, bool is_replaced) {
     const bool lists_fields = place.type != nullptr && !place.type->fields.empty();
-    const bool has_users_keys = top_.type != nullptr || (!trail_.empty() && trail_.front().key == "metadata");
+    const bool has_users_keys =
+        is_built_in_ || (!trail_.empty() && (trail_.front().key == "metadata" || leads_to_free_words(trail_.back())));
     if (lists_fields || (has_users_keys && !is_replaced)) return;
     if (std::ranges::any_of(place.values, [&](const Node& each) { return each[key.text()].exists(); })) return;
     for (const Node& known : is_replaced ? std::span(&map, 1) : std::span(place.values)) {
@@ -143,7 +147,8 @@ class SpellingCheck {
         const std::string_view meant = field.key.text();
         // Whoever writes both keys means both.
         if (meant == key.text() || (map[meant].exists() && map[meant].source != resource_.original.source)) continue;
-        if (is_slip_within_word(key.text(), meant) || (is_replaced && match::is_mistyped(key.text(), meant)))
+        const bool is_slip = is_slip_within_word(key.text(), meant) && (is_replaced || !is_word_too(key, meant));
+        if (is_slip || (is_replaced && match::is_mistyped(key.text(), meant)))
           return report_key(key, "the resources of this kind have", meant);
       }
     }
@@ -167,8 +172,15 @@ class SpellingCheck {
            meant);
   }
 
+  /// Two real words may differ by one letter, as `path` and `patch` do. Swapped letters are a slip even if copied
+  /// about.
+  [[nodiscard]] bool is_word_too(const Node& key, std::string_view meant) const {
+    return vocabulary_ != nullptr && !std::ranges::is_permutation(key.text(), meant) &&
+           vocabulary_->has_beyond(key.text(), place_of(key).file);
+  }
+
   [[nodiscard]] bool is_unknown_to_schemas() const {
-    return top_.type == nullptr && (trail_.empty() || trail_.front().key != "metadata") &&
+    return !is_built_in_ && (trail_.empty() || trail_.front().key != "metadata") &&
            std::ranges::none_of(trail_, leads_to_free_words);
   }
 
@@ -200,6 +212,7 @@ class SpellingCheck {
   std::span<const Node> built_;
   Vocabulary* vocabulary_;
   std::vector<Diagnostic>& findings_;
+  bool is_built_in_ = false;
   Place top_;
   yaml::Trail trail_;
   Node cause_;
@@ -209,11 +222,13 @@ class SpellingCheck {
 
 std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const Node> built, Vocabulary* vocabulary) {
   const engine::Result& result = done.run.result;
+  schema::Catalog catalog;
+  add_crds(built, result, catalog);
   std::vector<Diagnostic> findings;
   for (const auto& [position, report] : result.reports) {
     const krm::Resource& resource = result.resources[position];
     if (resource.deleted() || secret::contains_secret(resource.root)) continue;
-    SpellingCheck check(resource, result, built, vocabulary, findings);
+    SpellingCheck check(resource, result, built, catalog, vocabulary, findings);
     for (const engine::Application& application : report.applications) {
       for (const yaml::Change& change : std::span(report.changes).subspan(application.first, application.count))
         check.look_at(change, application.patch);

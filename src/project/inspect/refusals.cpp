@@ -18,16 +18,6 @@ namespace {
 using schema::Finding;
 using yaml::Node;
 
-/// A large CRD takes a while to read, so only those of patched kinds are.
-void add_crds(std::span<const Node> built, const engine::Result& result, schema::Catalog& catalog) {
-  std::set<std::string_view> kinds;
-  for (const auto& [position, report] : result.reports) kinds.insert(result.resources[position].id.kind);
-  for (const Node& each : built) {
-    if (each["kind"].text() == "CustomResourceDefinition" && kinds.contains(each["spec"]["names"]["kind"].text()))
-      Diagnostics().attempt([&] { catalog.add(each); });
-  }
-}
-
 /// A later layer may put another bad value in the place of a bad one, and then answers for it alone.
 bool is_same_fault(const Finding& written, const Finding& built) {
   return written.fault == built.fault &&
@@ -84,6 +74,15 @@ std::vector<Retyping> retypings_of(const engine::Result& result) {
 
 }  // namespace
 
+void add_crds(std::span<const Node> built, const engine::Result& result, schema::Catalog& catalog) {
+  std::set<std::string_view> kinds;
+  for (const auto& [position, report] : result.reports) kinds.insert(result.resources[position].id.kind);
+  for (const Node& each : built) {
+    if (each["kind"].text() == "CustomResourceDefinition" && kinds.contains(each["spec"]["names"]["kind"].text()))
+      Diagnostics().attempt([&] { catalog.add(each); });
+  }
+}
+
 std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built, bool is_patched_later) {
   const engine::Result& result = done.run.result;
   schema::Catalog catalog;
@@ -100,13 +99,15 @@ std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> 
     if (written.empty()) continue;
     const std::set<std::string> rewritten = places_rewritten_later(report);
     std::vector<Finding> lasting;
-    for (const Node& successor : kustomize::successors_of(resource, result.resources, built))
+    const std::vector<Node> successors = kustomize::successors_of(resource, result.resources, built);
+    for (const Node& successor : successors)
       std::ranges::move(faults_of_whole(successor, catalog), std::back_inserter(lasting));
     for (Finding& finding : written) {
       const auto is_it = [&](const Finding& each) { return is_same_fault(finding, each); };
       const bool is_unknown = finding.subject == Finding::Subject::UnknownField;
-      const bool lasts = std::ranges::any_of(lasting, is_it) && (is_unknown || !is_patched_later);
-      if (!finding.diagnostic.is_likely_typo && !lasts) continue;
+      const bool lasts = std::ranges::any_of(lasting, is_it);
+      if (!lasts && !successors.empty() && finding.subject == Finding::Subject::Value) continue;
+      if (!finding.diagnostic.is_likely_typo && (!lasts || (is_patched_later && !is_unknown))) continue;
       if (rewritten.contains(to_string(finding.diagnostic.where))) continue;
       if (finding.subject == Finding::Subject::MissingField && is_applied_in_part(resource, lasting, catalog)) continue;
       finding.diagnostic.resource = resource.id.ref();

@@ -87,15 +87,19 @@ std::vector<std::string> corrections_of(std::string_view word) {
 
 std::string_view Vocabulary::meant_by(std::string_view written, std::string_view file) {
   const std::vector<std::string> corrections = corrections_of(written);
-  if (corrections.empty()) return {};
-  std::call_once(once_, [&] { read(); });
-  if (const auto known = words_.find(written); known != words_.end() && known->second != file) return {};
+  if (corrections.empty() || has_beyond(written, file)) return {};
   for (const std::string& correction : corrections) {
     // Of two words that only this file has, either may be the slip.
     const auto known = words_.find(correction);
     if (known != words_.end() && known->second != file) return known->first;
   }
   return {};
+}
+
+bool Vocabulary::has_beyond(std::string_view word, std::string_view file) {
+  std::call_once(once_, [&] { read(); });
+  const auto known = words_.find(word);
+  return known != words_.end() && known->second != file;
 }
 
 void Vocabulary::read() {

@@ -20,6 +20,8 @@ class Vocabulary {
   /// Gives the word of which `written` is a plain slip. It gives none if Kubernetes or a file other than `file`, which
   /// is named as in messages, has `written` too.
   [[nodiscard]] std::string_view meant_by(std::string_view written, std::string_view file);
+  /// Whether Kubernetes or a file other than `file` has the word.
+  [[nodiscard]] bool has_beyond(std::string_view word, std::string_view file);
 
  private:
   void read();
