@@ -29,7 +29,7 @@ jobs:
           for each in $KUSTOMIZATIONS; do patchset -k "$each" | yq 'select(.kind != "Secret")'; done
         }
         build > "$RUNNER_TEMP/before"
-        patchset update -c . --latest | tee "$RUNNER_TEMP/report" || touch "$RUNNER_TEMP/failed"
+        patchset update --latest | tee "$RUNNER_TEMP/report" || touch "$RUNNER_TEMP/failed"
         build > "$RUNNER_TEMP/after"
     - name: Open a pull request
       run: |
