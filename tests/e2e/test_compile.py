@@ -211,3 +211,30 @@ def test_what_is_created_does_not_get_the_kustomizations_prefix(ws, flags):
     edit(ws, "prod/kustomization.yaml", "resources:", "namePrefix: p-\nresources:")
     compile_all(ws, "prod", flags=flags)
     assert {each["metadata"]["name"] for each in documents(plain_build(ws))} == {"p-web", "extra"}
+
+
+@pytest.mark.parametrize("setting, file, comment", [
+    ("", "resources.yaml", ""),
+    ("namePrefix: p-\nlabels: [{pairs: {team: a}}]\n", "resources.yaml", "replaces the metadata of this"),
+    ("patches: [{target: {kind: ConfigMap}, patch: '- {op: add, path: /immutable, value: true}'}]\n",
+     "transformers.yaml", "replaces all of this"),
+])
+def test_an_ejected_resource_can_be_edited(ws, setting, file, comment):
+    write_overlay(ws, entries=CREATE)
+    edit(ws, "prod/kustomization.yaml", "resources:", setting + "resources:")
+    compile_all(ws, "prod", flags=("--eject",))
+    assert comment in ws.read("prod/resources.yaml") and ("#" in ws.read("prod/resources.yaml")) == bool(comment)
+    edit(ws, f"prod/{file}", "key: one", "key: two")
+    assert {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "extra"}, "data": {"key": "two"}} in (
+        documents(plain_build(ws)))
+
+
+def test_a_base_brings_what_is_compiled_on_it(ws):
+    write_overlay(ws, "prod", PULL)
+    write_overlay(ws, "staging", PULL)
+    ws.run("git", "init").ok()
+    compile_all(ws, "prod", flags=("prod",))
+    ws.write("base/api.yaml", API)
+    edit(ws, "base/kustomization.yaml", "web.yaml", "web.yaml, api.yaml")
+    assert ws.patchset("compile", "--check", cwd="base").status == 1
+    assert compile_all(ws, "prod", flags=("base",)) == {"prod/patchset.yaml": "compiled"}

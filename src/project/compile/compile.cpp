@@ -19,7 +19,9 @@ namespace patchset::compile {
 namespace {
 
 using kustomize::display_path;
+using translate::Restore;
 using Chosen = std::vector<const Source*>;
+using Restores = std::map<std::string, Restore>;  ///< These are by the sources' paths.
 
 /// A user is a kustomization whose build runs some of the sources.
 struct User {
@@ -50,11 +52,13 @@ class Compiler {
     for (Source& each : sources_) all_.push_back(&each);
   }
 
-  /// An ejected source restores what it creates only if its path is among `restoring`.
-  Compilation run(const std::set<std::string>& restoring) {
-    const bool ejects = request_.goal == Goal::Eject;
+  /// An ejected source restores nothing of what it creates, unless `restores` has it.
+  Compilation run(const Restores& restores) {
+    restores_to_try_ = restores;
     for (Source& each : sources_) {
-      each.settings = {.ejects = ejects, .restores_created = !ejects || restoring.contains(each.path)};
+      const auto found = restores.find(each.path);
+      if (request_.goal == Goal::Eject)
+        each.settings = {.ejects = true, .restores = found != restores.end() ? found->second : Restore::Nothing};
       refuse_misplaced(each, checkouts_, store_);
     }
     find_users();
@@ -68,8 +72,8 @@ class Compiler {
     return compilation();
   }
 
-  /// Gives the sources that failed their proof, and might pass if they restored what they create.
-  [[nodiscard]] const std::set<std::string>& worth_restoring() const { return worth_restoring_; }
+  /// Gives the run's `restores`, raised for the sources that failed their proof and might pass if they restored more.
+  [[nodiscard]] const Restores& restores_to_try() const { return restores_to_try_; }
 
  private:
   /// A check needs only the builds that give a PatchSet its input, and a proof needs all that build on those too.
@@ -197,8 +201,10 @@ class Compiler {
       for (Source* source : users_[i].sources) {
         if (std::ranges::count(faults[i].second, source) == 0) continue;
         has_left_one = true;
-        if (!source->settings.restores_created && !source->translation.created.empty())
-          worth_restoring_.insert(source->path);
+        if (!source->translation.created.empty() && source->settings.restores != Restore::Everything) {
+          restores_to_try_[source->path] =
+              source->settings.restores == Restore::Nothing ? Restore::Metadata : Restore::Everything;
+        }
         source->leave({},
                       fmt::format("plain kustomize would not build {} as the function does: {}",
                                   display_path(users_[i].path), faults[i].first),
@@ -242,7 +248,7 @@ class Compiler {
   std::vector<Source> sources_;
   std::vector<const Source*> all_;
   std::set<const Source*> broken_;
-  std::set<std::string> worth_restoring_;
+  Restores restores_to_try_;
   std::map<const Source*, Diagnostics> messages_;
   std::vector<User> users_;
   std::vector<Chosen> passed_;  ///< Each user's build stays the same with these sources compiled.
@@ -252,11 +258,13 @@ class Compiler {
 
 Compilation compile(const rewrite::Checkouts& checkouts, const Request& request, kustomize::Store& store,
                     source::Sources& sources, Diagnostics& diagnostics) {
-  Compiler first(checkouts, request, store, sources, diagnostics);
-  Compilation compilation = first.run({});
-  if (first.worth_restoring().empty()) return compilation;
   Diagnostics repeated;
-  return Compiler(checkouts, request, store, sources, repeated).run(first.worth_restoring());
+  for (Restores restores;;) {
+    Compiler compiler(checkouts, request, store, sources, restores.empty() ? diagnostics : repeated);
+    Compilation compilation = compiler.run(restores);
+    if (compiler.restores_to_try() == restores) return compilation;
+    restores = compiler.restores_to_try();
+  }
 }
 
 }  // namespace patchset::compile

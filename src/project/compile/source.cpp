@@ -126,6 +126,15 @@ Paths kustomizations_in_scope(const rewrite::Checkouts& checkouts, const Request
   return paths;
 }
 
+/// Tells whether an edit below the given directories may change what the entry's plugin is given.
+bool gets_input_from_given(const Listing& listing, const rewrite::Checkouts& checkouts, const Request& request) {
+  const auto is_given = [&](const std::string& path) { return checkouts.covers(path) && !request.is_excluded(path); };
+  return !request.is_excluded(listing.lister->path) &&
+         std::ranges::any_of(checkouts.graph().hosts_of(*listing.lister), [&](const kustomize::Directory* host) {
+           return std::ranges::any_of(checkouts.graph().reach_of(host->path), is_given);
+         });
+}
+
 /// A kustomization that cannot be read is an error only if it may list what the request is about.
 void report_unreadable(const std::string& directory, Diagnostic fault, Goal goal, Diagnostics& diagnostics) {
   const std::string file = kustomize::kustomization_file_in(directory);
@@ -205,7 +214,9 @@ std::vector<Source> sources_in_scope(const rewrite::Checkouts& checkouts, const 
   }
   std::erase_if(sources, [&](const Source& each) {
     if (is_for_pending) return !request.pending.contains(each.path) || each.listings.empty();
-    return std::ranges::none_of(each.is_left() ? each.created_listings : each.listings, is_in_scope);
+    return std::ranges::none_of(each.is_left() ? each.created_listings : each.listings, [&](const Listing& listing) {
+      return is_in_scope(listing) || gets_input_from_given(listing, checkouts, request);
+    });
   });
   if (is_for_pending || diagnostics.failed()) return sources;
 

@@ -16,6 +16,13 @@ using yaml::Node;
 
 std::string identity_text(const krm::Name& name) { return fmt::format("{}/{}", name.kind, name.name); }
 
+/// An edit of what a transformer repeats would come to nothing in this file.
+std::string where_to_edit(Restore restores) {
+  if (restores == Restore::Nothing) return "";
+  return comment(fmt::format("A patch under `transformers:` replaces {} of this resource, so edit it there.",
+                             restores == Restore::Metadata ? "the metadata" : "all"));
+}
+
 }  // namespace
 
 CreatedFile::CreatedFile(std::span<const krm::Resource> input, const Settings& settings) : settings_(settings) {
@@ -35,15 +42,16 @@ void CreatedFile::add(const krm::Resource& made, bool tests_namespace, std::stri
   const bool has_free_name = !made.history.empty() && !identities_.contains(identity_text(made.history.front()));
   const std::string written = rewrite::first_free(
       std::string(has_free_name ? made.history.front().name : made.name.name), [&](const std::string& each) {
-        return settings_.restores_created && identities_.contains(identity_text({made.name.kind, each}));
+        return settings_.restores != Restore::Nothing && identities_.contains(identity_text({made.name.kind, each}));
       });
   identities_.insert(identity_text({made.name.kind, written}));
 
   Node listed = yaml::set(arena, whole, "metadata",
                           yaml::set(arena, whole["metadata"], "name", yaml::make_string(arena, written)));
   if (!settings_.ejects) listed = krm::set_annotation(arena, listed, kCreatedMark, "true");
-  text_ += fmt::format("{}{}{}", text_.empty() ? "" : "---\n", origin.empty() ? "" : comment(origin), block(listed));
-  if (!settings_.restores_created) return;
+  text_ += fmt::format("{}{}{}{}", text_.empty() ? "" : "---\n", origin.empty() ? "" : comment(origin),
+                       settings_.ejects ? where_to_edit(settings_.restores) : "", block(listed));
+  if (settings_.restores == Restore::Nothing) return;
 
   refuse_large_integer(whole);
   const std::string title = fmt::format("{}-create-{}-{}", name, made.id.kind, written);
@@ -58,9 +66,14 @@ void CreatedFile::add(const krm::Resource& made, bool tests_namespace, std::stri
     patch =
         transfer("copy", "/metadata/namespace", copy) + operation("test", copy, flow(whole["metadata"]["namespace"]));
   }
+  if (settings_.restores == Restore::Metadata) {
+    out.remark("This repeats the resource's metadata, so that no prefix or label of this overlay reaches it.");
+    return out.add_patch(title, target.text(), operation_with("replace", "/metadata", whole["metadata"]));
+  }
   out.remark(
       "This repeats the created resource, so that no earlier prefix, label or patch of this overlay reaches it.");
-  out.add_patch(title, target.text(), patch + operation("replace", "", flow(whole)));
+  patch += settings_.ejects ? operation_with("replace", "", whole) : operation("replace", "", flow(whole));
+  out.add_patch(title, target.text(), patch);
 }
 
 }  // namespace patchset::translate

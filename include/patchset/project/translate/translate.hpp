@@ -1,6 +1,7 @@
 // Translates what a PatchSet did in one run into kustomize's own transformers.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,12 +11,14 @@
 
 namespace patchset::translate {
 
+/// Unlike a function's, the resources under `resources:` get the kustomization's own prefix, labels and patches. This
+/// says in how much of a created resource a transformer takes that back.
+enum class Restore : std::uint8_t { Nothing, Metadata, Everything };
+
 struct Settings {
   /// The patches are to be the user's own, so they get no guards and do not mention patchset.
   bool ejects = false;
-  /// Unlike a function's, the resources under `resources:` get the kustomization's own prefix, labels and patches. With
-  /// this, a transformer takes that back. Only an ejected translation can do without.
-  bool restores_created = true;
+  Restore restores = Restore::Everything;  ///< Only an ejected translation can do with less.
 };
 
 /// Neither text has a head, and the same run always gives the same bytes.
