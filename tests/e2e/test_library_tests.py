@@ -117,7 +117,7 @@ def test_update_writes_what_a_test_then_holds_to(ws):
     ws.write("lib/tests/result/input.yaml", config_map("a", use="outer"))
     ws.write("lib/tests/error/input.yaml", config_map("a", use="missing"))
     assert run_tests(ws, 1).out.count("--update writes one") == 2
-    run_tests(ws, 0, "--update")
+    assert "no fragment named missing" in run_tests(ws, 0, "--update").out
     assert yaml.safe_load(ws.read("lib/tests/result/expected.yaml"))["data"] == {"own": "kept", "base": "one"}
     assert "no fragment named missing" in ws.read("lib/tests/error/error.txt")
     assert run_tests(ws, 0).out == ("ok    tests/error\nok    tests/result\n\nno test uses: untested\n"

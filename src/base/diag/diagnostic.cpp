@@ -61,7 +61,7 @@ void Diagnostics::promote_likely_typos() {
     if (diagnostic.severity != Severity::Warning || diagnostic.advisory) continue;
     if (!diagnostic.is_likely_typo && !diagnostic.is_sure_refusal) continue;
     diagnostic.severity = Severity::Error;
-    diagnostic.message += " (an error, since the caller would hide a warning)";
+    diagnostic.message += " (an error here, where a warning would not be shown)";
     if (!diagnostic.hint.empty()) diagnostic.hint += diagnostic.hint.ends_with('?') ? " " : "; ";
     diagnostic.hint +=
         diagnostic.code == Code::NoMatch

@@ -79,7 +79,8 @@ class CaseRun {
     const bool failed = result_.diagnostics.failed();
     if (!failed || expected != nullptr) case_.messages = result_.diagnostics;
     if (failed && expected != nullptr) return fail(fmt::format("it fails, and should give {}", kExpectedFile));
-    if (!failed && error != nullptr) return fail(fmt::format("it succeeds, and should fail as {} says", kErrorFile));
+    if (!failed && error != nullptr)
+      return fail(fmt::format("it succeeds, and should fail as {} says; if it is right, delete that file", kErrorFile));
     if (failed && error == nullptr && fails_only_by_strict_) {
       case_.messages = result_.diagnostics;
       return fail("it warns, and --strict makes that an error");
@@ -129,11 +130,10 @@ class CaseRun {
     const std::string wanted = error != nullptr ? with_plain_lines(error->text()) : "";
     if (has_every_line(errors_as_text(result_.diagnostics, true), wanted)) return;
     std::string actual = errors_as_text(result_.diagnostics, false);
+    // An error that is recorded unseen may be a slip in the fragment, which the test would then demand.
+    if (settings_.updates || error == nullptr) case_.messages = result_.diagnostics;
     if (settings_.updates) return write(kErrorFile, error, std::move(actual));
-    if (error == nullptr) {
-      case_.messages = result_.diagnostics;
-      return fail(fmt::format("it fails, and has no {}; --update writes one", kErrorFile));
-    }
+    if (error == nullptr) return fail(fmt::format("it fails, and has no {}; --update writes one", kErrorFile));
     fail(fmt::format("it does not fail as {} says", kErrorFile));
     case_.mismatch = {error->name(), {wanted}, {std::move(actual)}};
   }

@@ -24,7 +24,7 @@ std::string read_library_name(const std::string& directory) {
   if (!tree->contains(config::kLibraryFile)) {
     throw Error(Code::SourceNotFound, {.file = directory},
                 fmt::format("this directory has no {}", config::kLibraryFile),
-                "put a `kind: Library` at its top, which lists the paths of its `fragments`");
+                "start a library with `patchset init --library`, or see a PatchSet's fragments with `list -c FILE`");
   }
   source::File file = std::move(tree->read(config::kLibraryFile).front());
   yaml::Arena arena;
