@@ -235,6 +235,6 @@ def test_a_base_brings_what_is_compiled_on_it(ws):
     ws.run("git", "init").ok()
     compile_all(ws, "prod", flags=("prod",))
     ws.write("base/api.yaml", API)
-    edit(ws, "base/kustomization.yaml", "web.yaml", "web.yaml, api.yaml")
+    edit(ws, "base/kustomization.yaml", "- web.yaml", "- web.yaml\n- api.yaml")
     assert ws.patchset("compile", "--check", cwd="base").status == 1
     assert compile_all(ws, "prod", flags=("base",)) == {"prod/patchset.yaml": "compiled"}

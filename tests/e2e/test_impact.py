@@ -51,7 +51,7 @@ def test_only_those_that_may_change_are_built(ws, platform):
     spy = Spy(ws, "kustomize")
     result = impact(ws, "v2.0.0")
     assert result.out.startswith("platform v1.9.0, v1.10.0 -> v2.0.0: 4 consumers, 1 changes, 3 unchanged\n")
-    assert [call.rpartition("/")[2] for call in spy.calls()] == ["through-another"] * 2
+    assert [call.rpartition("/")[2] for call in spy.calls("build")] == ["through-another"] * 2
 
 
 USE = "patchset.dev/use"
@@ -269,13 +269,12 @@ def test_a_library_in_the_same_checkout(ws):
 def test_faults_of_the_command_blame_no_consumer(ws, platform):
     app(ws, platform, "a", use="base")
     ws.patchset("impact", ".").refused("needs --override")
-    ws.patchset("impact", "--override", "platform=v2.0.0").refused("needs a directory")
     ws.patchset("impact", "gone", "--override", "platform=v2.0.0").refused("gone: error: this is not a directory")
     ws.patchset("impact", ".", "--override", "platfrom=v2.0.0").refused("did you mean platform?")
     impact(ws, "v9").refused("v9")
     impact(ws, "a").refused("for the directory of that name, write ./a")
     impact(ws, "v2.0.0", "--", "-o", "out.yaml").refused("no --output")
-    assert impact(ws, "v2.0.0").status == 1
+    assert impact(ws, "v2.0.0").status == ws.patchset("impact", "--override", "platform=v2.0.0").status == 1
     unbuilt = impact(ws, "v2.0.0", "--offline", env={"PATH": str(ws.dir)})
     assert unbuilt.status == 2 and "could not be compared: neither kustomize nor kubectl" in unbuilt.err
 
