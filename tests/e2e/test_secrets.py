@@ -33,6 +33,9 @@ def operations(*each):
 
 
 @pytest.mark.parametrize("manifest", [
+    HEAD + "stringDate:\n  pw: hunter2\n",
+    HEAD + "string_data:\n  pw: hunter2\n",
+    HEAD + "date:\n  pw: hunter2\n",
     HEAD + "stringData:\n  pw: !hunter2\n",
     HEAD + "stringData:\n  pw: &hunter2\n",
     HEAD + "stringData:\n  pw: #hunter2\n",

@@ -1,7 +1,5 @@
 #include "patchset/core/secret/secret.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <cctype>
 #include <functional>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "patchset/base/diag/redact.hpp"
+#include "patchset/base/text/suggest.hpp"
 #include "patchset/core/secret/patches.hpp"
 #include "patchset/core/yaml/edit.hpp"
 
@@ -17,12 +16,9 @@ namespace {
 
 using yaml::Node;
 
-/// Ignores case, since a misspelt field holds a secret all the same.
+/// A misspelt field holds a secret all the same.
 bool is_data_field(std::string_view key) {
-  const auto is = [&](std::string_view name) {
-    return key.size() == name.size() && strncasecmp(key.data(), name.data(), name.size()) == 0;
-  };
-  return is("data") || is("stringData");
+  return edit_distance(key, "data", 2) < 2 || edit_distance(key, "stringData", 3) < 3;
 }
 
 /// kubectl's annotation repeats the data, arguments may become it, and a record's digests let a guess be checked.
