@@ -223,6 +223,15 @@ def test_ejected_patches_go_by_name_and_keep_a_new_tag(ws):
                                                              {"name": "a", "image": "a"})
 
 
+def test_an_ejected_patch_does_not_bring_back_a_container_that_it_left_alone(ws):
+    write(ws, PULL)
+    web = "      - name: web\n"
+    ws.write("base/all.yaml", BASE.replace(web, "      - {name: a, image: a, imagePullPolicy: Never}\n" + web))
+    compile_all(ws, "prod", flags=("--eject",))
+    ws.write("base/all.yaml", BASE)
+    assert "/spec/template/spec/containers/1/name" in ws.run("kustomize", "build", "prod").err
+
+
 SECRET = "---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {word: Tr0ub4dor}}\n"
 
 

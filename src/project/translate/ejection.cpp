@@ -36,6 +36,9 @@ class MergeBuilder {
     return is_same && (!touched.is_written || touched.is_read) ? Node() : after;
   }
 
+  /// Tells whether the patch names an element only for its place, and so would bring it back, empty, once it is gone.
+  [[nodiscard]] bool names_idle_element() const { return names_idle_element_; }
+
  private:
   Node build_map(const Node& before, const Node& after, const Touched& touched, const schema::Type* type) {
     Node patch;
@@ -55,12 +58,15 @@ class MergeBuilder {
     const std::vector<std::size_t> from = yaml::pair_items(before, after);
     std::vector<Node> items;
     std::size_t needed = 0;
+    std::size_t first_idle = from.size();
     for (std::size_t i = 0; i < from.size(); ++i) {
       const Node old = from[i] != yaml::kUnpaired ? before.items()[from[i]] : Node();
       const Node part = build(old, after.items()[i], touched.element(old), plan.element);
       items.push_back(with_keys(part, after.items()[i], plan));
       if (part.exists() || (i + 1 < from.size() && from[i] > from[i + 1])) needed = i + 1;
+      if (!part.exists()) first_idle = std::min(first_idle, i);
     }
+    names_idle_element_ = names_idle_element_ || first_idle < needed;
     items.resize(needed);
     const std::vector<bool> stays = yaml::paired_places(from, before.size);
     const Node deletion = yaml::set(arena_, {}, patch::kPatch, yaml::make_string(arena_, "delete"));
@@ -79,6 +85,7 @@ class MergeBuilder {
 
   const patch::Guide& guide_;
   yaml::Arena& arena_;
+  bool names_idle_element_ = false;
 };
 
 Node with_value_at(const Node& node, std::span<const yaml::Step> trail, const Node& value, yaml::Arena& arena) {
@@ -96,14 +103,15 @@ std::optional<Node> merge_patch_for(const Outcome& outcome, const Node& after, c
                                     yaml::Arena& arena) {
   const Node& before = outcome.before;
   const patch::Guide guide(catalog, {}, before);
-  const Node merge = MergeBuilder(guide, arena).build(before, after, outcome.touched, guide.root_type({}));
+  MergeBuilder builder(guide, arena);
+  const Node merge = builder.build(before, after, outcome.touched, guide.root_type({}));
   const auto removes = [](const Node& map) {
     return map.is_null() || std::ranges::any_of(map.entries(), &Node::is_null, &yaml::MapEntry::value);
   };
   // A custom kind's list would be replaced, and so lose what the base adds to it later.
   const bool replaces_list = guide.root_type({}) == nullptr && has_list(merge);
-  if (!merge.exists() || replaces_list || removes(merge["metadata"]["labels"]) || removes(krm::annotations(merge)) ||
-      may_have_blank(before) || !merges_alike(merge, before, catalog))
+  if (!merge.exists() || replaces_list || builder.names_idle_element() || removes(merge["metadata"]["labels"]) ||
+      removes(krm::annotations(merge)) || may_have_blank(before) || !merges_alike(merge, before, catalog))
     return std::nullopt;
   bool is_right = false;
   Diagnostics().attempt([&] {
