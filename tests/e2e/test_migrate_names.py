@@ -19,6 +19,7 @@ def propose(ws, overlays):
             ws.write(f"{path}/{file}", patch)
         entry = f"path: {file}" if file else "patch: |\n" + "".join(f"    {line}\n" for line in patch.splitlines())
         ws.write(f"{path}/kustomization.yaml", f"resources: [all.yaml]\npatches:\n- {entry}\n")
+    (ws.dir / "plan.yaml").unlink(missing_ok=True)
     ws.patchset("migrate", *SHARE, "--plan", "plan.yaml").ok()
     return {each["name"]: each for each in yaml.safe_load(ws.read("plan.yaml"))["fragments"]}
 

@@ -1,4 +1,6 @@
 """`patchset migrate --share` with `--plan` and `--from-plan`."""
+import json
+
 import pytest
 import yaml
 
@@ -41,6 +43,20 @@ def test_the_user_renames_and_deletes(ws, plan):
     assert own_patches(ws, "c") == [{"path": "labels.yaml"}] and ws.read("b/kustomization.yaml") == untouched
 
 
+def test_an_edited_plan_is_not_overwritten(ws, plan):
+    again = ("migrate", *SHARE, "--plan", "plan.yaml")
+    ws.patchset(*again).ok()
+    save(ws, plan[0])
+    ws.patchset(*again).refused("plan.yaml", "--from-plan")
+    assert yaml.safe_load(ws.read("plan.yaml"))["fragments"] == [plan[0]]
+
+
+def test_the_savings_are_those_of_the_users_that_are_left(ws, plan):
+    save(ws, *({**each, "users": ["a", "c"]} for each in plan))
+    report = json.loads(ws.patchset("migrate", *SHARE, *FOLLOW, "-o", "json").ok().out)["fragments"]
+    assert [new["saves"] < old["saves"] for new, old in zip(report, plan, strict=True)] == [True, True]
+
+
 def test_a_plan_that_is_not_edited_does_what_share_does(ws, plan):
     whole = ws.patchset("migrate", *SHARE, "--check").out
     assert "+- use: labels" in whole and ws.patchset("migrate", *SHARE, *FOLLOW, "--check").out == whole
@@ -56,6 +72,7 @@ def test_a_plan_at_fault_changes_nothing(ws, plan):
     scale, labels = sorted(plan, key=lambda each: each["name"], reverse=True)
     for entries, words in [([{**scale, "name": "../up"}], "cannot be a name"),
                            ([scale, {**labels, "name": "scale"}], "is taken"),
+                           ([{**scale, "name": "kustomization"}], "is taken"),
                            ([{**scale, "parameters": []}], "has 1 parameter"),
                            ([{**scale, "users": ["base"]}], "no user"),
                            ([{**scale, "nmae": "a"}], "nmae")]:
@@ -68,5 +85,5 @@ def test_a_plan_at_fault_changes_nothing(ws, plan):
     ws.patchset("migrate", *SHARE, *FOLLOW).refused("as they are now", "--plan")
     ws.patchset("migrate", *SHARE, "--from-plan", "a/scale.yaml").refused("no plan")
     ws.patchset("migrate", *SHARE, "--from-plan", "missing.yaml").refused("missing.yaml")
-    ws.patchset("migrate", *SHARE, "--plan", "a/scale.yaml").refused("is no plan")
+    ws.patchset("migrate", *SHARE, "--plan", "a/scale.yaml").refused("is there already")
     assert files(ws) == before

@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "migration.hpp"
+#include "patchset/base/diag/limits.hpp"
 #include "patchset/base/diag/redact.hpp"
+#include "patchset/base/os/files.hpp"
 #include "patchset/base/text/unicode.hpp"
 #include "patchset/base/text/words.hpp"
 #include "patchset/commands/common/command.hpp"
@@ -13,7 +15,6 @@
 #include "patchset/commands/report/columns.hpp"
 #include "patchset/commands/report/values.hpp"
 #include "patchset/core/source/revision.hpp"
-#include "plan_file.hpp"
 
 namespace patchset::commands::migrate {
 namespace {
@@ -47,6 +48,11 @@ std::string next_steps(const Migration& migration, const Settings& settings) {
     text = printable(fmt::format("Publish {} as the top of {}{}, then pin it with `patchset update`.", settings.library,
                                  settings.url, settings.ref.empty() ? "" : " at " + settings.ref)) +
            "\n";
+  } else if (std::ranges::any_of(migration.fragments,
+                                 [](const UsedFragment& each) { return each.stages.size() > 1; })) {
+    text =
+        "An edit to a fragment reaches all its stages in one commit. To promote in steps,\n"
+        "undo this and add --url and --ref, or delete that fragment from a --plan.\n\n";
   }
   if (migration.example.empty()) {
     return text +
@@ -67,6 +73,7 @@ std::string fragments_as_text(const Migration& migration, const os::Palette& pai
                     {each.name},
                     {number_of(each.users, "user")},
                     {fmt::format("saves {} lines", each.saves)}});
+    if (!each.stages.empty()) rows.back().push_back({fmt::format("in {}", fmt::join(each.stages, ", "))});
   }
   return in_columns(rows, "", paint) + "\n";
 }
@@ -158,15 +165,12 @@ Settings migration_settings(const Arguments& arguments, const MigrateFlags& flag
           .progress = os::show_progress};
 }
 
-/// Gives what the file of `--plan` holds, or null if it is new. Throws Error if that is anything but a plan.
-const SourceText* old_plan(const std::string& path, kustomize::Store& store) {
-  if (std::error_code missing; !std::filesystem::exists(path, missing)) return nullptr;
-  const kustomize::File* file = nullptr;
-  Diagnostics().attempt([&] { file = &store.file(store.real_path(path)); });
-  if (file == nullptr || !is_plan(*file))
-    throw Error(Code::AlreadyExists, {.file = path}, "this is there already, and is no plan",
-                "give --plan another name");
-  return file->stream.source;
+/// A plan that is there may hold the user's names, so only one that says the same is no obstacle.
+std::vector<job::FileEdit> edits_for_plan(const std::string& path, const std::string& plan) {
+  if (!os::is_on_disk(path)) return {job::edit_of(path, nullptr, plan)};
+  if (os::read_file(path, kMaxInputBytes) == plan) return {};
+  throw Error(Code::AlreadyExists, {.file = path}, "this is there already, and differs from the new plan",
+              "carry it out with --from-plan, delete it, or give --plan another name");
 }
 
 std::string plan_as_text(const Migration& migration, const std::string& path, const os::Palette& paint) {
@@ -182,11 +186,10 @@ void run_migrate(const Request& request, Response& response, const MigrateFlags&
   const auto made = std::make_shared<MigrationAndStore>();
   response.memory = made;
   const Settings settings = migration_settings(arguments, flags);
-  const SourceText* replaced_plan = flags.plan.empty() ? nullptr : old_plan(flags.plan, made->store);
   Migration& migration = made->migration = migrate(settings, made->store, request.sources, response.diagnostics);
-  if (!flags.plan.empty()) migration.edits = {job::edit_of(flags.plan, replaced_plan, migration.plan)};
   if (arguments.job.strict) response.diagnostics.promote_warnings();
   if (response.diagnostics.failed()) return;
+  if (!flags.plan.empty()) migration.edits = edits_for_plan(flags.plan, migration.plan);
   for (const job::FileEdit& edit : migration.edits) response.files_in_use.paths.push_back(edit.file.real_path);
   if (!flags.check) response.edits = migration.edits;
   response.differs =

@@ -105,19 +105,24 @@ bool says_nothing(const std::string& name) {
   return name == "default" || name == "instance" || name == "cluster" || name == "main";
 }
 
+/// Gives each user's directories. Those that are being migrated say nothing, since all lie in them.
+std::vector<Words> directories_of(const Draft& draft, std::span<const std::string> tops) {
+  std::vector<Words> directories;
+  for (const Use& use : draft.uses) {
+    Words& names = directories.emplace_back();
+    for (const std::string& top : tops) {
+      if (const auto below = job::path_below(top, use.user()->directory->path))
+        names.assign(below->begin(), below->end());
+    }
+  }
+  return directories;
+}
+
 class Namer {
  public:
   Namer(const Draft& draft, std::span<const std::string> tops)
       : draft_(draft), effects_(effects_of(draft)), verb_(shared_by(effects_, &Effect::verb)) {
-    // The directories that are being migrated say nothing, since all lie in them.
-    std::vector<Words> directories;
-    for (const Use& use : draft.uses) {
-      Words& names = directories.emplace_back();
-      for (const std::string& top : tops) {
-        if (const auto below = job::path_below(top, use.user()->directory->path))
-          names.assign(below->begin(), below->end());
-      }
-    }
+    const std::vector<Words> directories = directories_of(draft, tops);
     const auto is_in_all = [&](const std::string& words) {
       return std::ranges::all_of(directories, [&](const Words& names) {
         return fmt::format("-{}-", kebab_case(fmt::format("{}", fmt::join(names, "-"))))
@@ -131,6 +136,11 @@ class Namer {
       }
     }
     for (const Words& names : directories) places_ += kebab_case(fmt::format("{}", fmt::join(names, "-"))) + "-";
+  }
+
+  /// A name must not claim a stage, if some of that stage's overlays have the same deed done by another draft.
+  void forget_stage_shared_with(const Namer& other) {
+    if (&other != this && other.effects_ == effects_ && other.has_user_in(stage_)) stage_.clear();
   }
 
   /// Gives the names that would do, the best first.
@@ -177,10 +187,8 @@ class Namer {
     };
     Words additions;
     for (const std::string& place : {stage_, kebab_case(application_)}) {
-      const auto has_user_there = [&](const Namer& other) {
-        return other.places_.find("-" + place + "-") != std::string::npos;
-      };
-      if (!place.empty() && is_own(has_user_there)) additions.push_back("for " + place);
+      if (!place.empty() && is_own([&](const Namer& other) { return other.has_user_in(place); }))
+        additions.push_back("for " + place);
     }
     for (const Effect& each : effects_) {
       if (is_own(
@@ -191,6 +199,10 @@ class Namer {
   }
 
  private:
+  [[nodiscard]] bool has_user_in(const std::string& place) const {
+    return places_.find("-" + place + "-") != std::string::npos;
+  }
+
   /// Joins what the effects have in a field, if that is one thing or two. A kind of several resources is in the plural.
   [[nodiscard]] std::string few(std::string Effect::*field) const {
     Words words = distinct(effects_, field);
@@ -211,6 +223,14 @@ class Namer {
 
 }  // namespace
 
+std::set<std::string> stages_of(const Draft& draft, std::span<const std::string> tops) {
+  std::set<std::string> stages;
+  for (const Words& names : directories_of(draft, tops))
+    std::ranges::copy_if(words_of(fmt::to_string(fmt::join(names, " "))), std::inserter(stages, stages.end()),
+                         is_stage);
+  return stages;
+}
+
 void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span<const std::string> tops) {
   std::vector<Draft*> by_use;
   for (Draft& draft : drafts) {
@@ -220,9 +240,10 @@ void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span
   const std::set<std::string> existing = taken;
   std::list<Namer> namers;
   std::map<std::string, std::vector<const Namer*>> wanted_by;
-  for (const Draft* draft : by_use) {
-    for (const std::string& name : namers.emplace_back(*draft, tops).names(existing))
-      wanted_by[name].push_back(&namers.back());
+  for (const Draft* draft : by_use) namers.emplace_back(*draft, tops);
+  for (Namer& each : namers) {
+    for (const Namer& other : namers) each.forget_stage_shared_with(other);
+    for (const std::string& name : each.names(existing)) wanted_by[name].push_back(&each);
   }
   // A name that fits several drafts says too little, so only the most used gets it, and only if it has no other.
   auto namer = namers.begin();

@@ -198,31 +198,10 @@ class Proposer {
     return !changed.empty();
   }
 
-  /// The use that gains most pays for its user's PatchSet, and the best new fragment for the Library.
   bool drop_what_does_not_pay() {
-    struct Account {
-      std::ptrdiff_t gain = 0;
-      std::ptrdiff_t best_gain = 0;
-      Draft* payer = nullptr;
-    };
-    std::map<const PatchListFile*, Account> accounts;
-    for (Draft& draft : drafts_) {
-      draft.saves = -cost_of(draft);
-      for (const Use& use : draft.uses) {
-        const std::ptrdiff_t gain = gain_of(draft, use);
-        Account& account = accounts[use.user()];
-        draft.saves += gain;
-        account.gain += gain;
-        if (account.payer == nullptr || gain > account.best_gain) account = {account.gain, gain, &draft};
-      }
-    }
-    if (drop([&](const Use& use) { return accounts[use.user()].gain <= context_.lines_to_link(*use.user()); }))
-      return true;
+    const std::map<const PatchListFile*, std::ptrdiff_t> gains = count_savings(drafts_, context_);
+    if (drop([&](const Use& use) { return gains.at(use.user()) <= 0; })) return true;
     if (drafts_.empty()) return false;
-    for (const auto& [user, account] : accounts) account.payer->saves -= context_.lines_to_link(*user);
-    const auto rank = [](const Draft& draft) { return std::pair(draft.known == nullptr, draft.saves); };
-    if (Draft& best = *std::ranges::max_element(drafts_, {}, rank); best.known == nullptr)
-      best.saves -= context_.lines_of_library;
 
     const auto margin = [](const Draft& draft) {
       return draft.saves - (draft.known != nullptr ? 1 : kFewestLinesSaved);
@@ -259,6 +238,30 @@ std::set<const PatchOccurrence*> lifted_by(std::span<const Draft> drafts) {
     for (const Use& use : draft.uses) lifted.insert(use.copy.begin(), use.copy.end());
   }
   return lifted;
+}
+
+std::map<const PatchListFile*, std::ptrdiff_t> count_savings(std::span<Draft> drafts, const ProposalContext& context) {
+  // The use that gains most pays for its user's PatchSet, and the best new fragment for the Library.
+  std::map<const PatchListFile*, std::pair<std::ptrdiff_t, Draft*>> payers;
+  std::map<const PatchListFile*, std::ptrdiff_t> gains;
+  for (Draft& draft : drafts) {
+    draft.saves = -cost_of(draft);
+    for (const Use& use : draft.uses) {
+      const std::ptrdiff_t gain = gain_of(draft, use);
+      draft.saves += gain;
+      gains[use.user()] += gain;
+      auto& payer = payers[use.user()];
+      if (payer.second == nullptr || gain > payer.first) payer = {gain, &draft};
+    }
+  }
+  for (const auto& [user, payer] : payers) {
+    payer.second->saves -= context.lines_to_link(*user);
+    gains[user] -= context.lines_to_link(*user);
+  }
+  const auto rank = [](const Draft& draft) { return std::pair(draft.known == nullptr, draft.saves); };
+  const auto best = std::ranges::max_element(drafts, {}, rank);
+  if (best != drafts.end() && best->known == nullptr) best->saves -= context.lines_of_library;
+  return gains;
 }
 
 std::vector<Draft> propose(std::span<const Occurrences> lists, const ProposalContext& context, Obstacles& obstacles,

@@ -22,6 +22,9 @@ struct ProposalContext {
   std::function<void(std::span<Draft>)> name{};
 };
 
+/// Sets what each draft saves, and gives the lines that each user gains.
+std::map<const PatchListFile*, std::ptrdiff_t> count_savings(std::span<Draft> drafts, const ProposalContext& context);
+
 /// Gives the drafts that make the repository shorter, the best first, each with its name.
 [[nodiscard]] std::vector<Draft> propose(std::span<const Occurrences> lists, const ProposalContext& context,
                                          Obstacles& obstacles, yaml::Arena& arena);

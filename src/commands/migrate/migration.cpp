@@ -7,6 +7,7 @@
 #include <iterator>
 #include <list>
 
+#include "names.hpp"
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/files.hpp"
 #include "patchset/base/text/words.hpp"
@@ -293,8 +294,10 @@ class Migrator {
       sharing.follow(*plan);
       proved = prove(sharing);
     }
-    for (const Draft& each : sharing.drafts())
-      migration_.fragments.push_back({each.name, each.known == nullptr, each.users().size(), each.saves});
+    for (const Draft& each : sharing.drafts()) {
+      migration_.fragments.push_back(
+          {each.name, each.known == nullptr, each.users().size(), each.saves, stages_of(each, checkouts_.given())});
+    }
     sharing.explain(diagnostics_);
     proved.compiled.merge(sharing.library_files().changes);
     conclude(proved.candidates, std::move(proved.compiled));

@@ -17,6 +17,7 @@ struct UsedFragment {
   bool is_new = false;
   std::size_t users = 0;
   std::ptrdiff_t saves = 0;  ///< The repository gets shorter by this many lines.
+  std::set<std::string> stages{};
 };
 
 /// This is what a migration would do. Nothing has been written yet, and the edits point into the Store.

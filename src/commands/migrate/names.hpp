@@ -27,6 +27,9 @@ struct Effect {
 /// Says in a sentence or two all that a draft does. Gives an empty string if that would take more.
 [[nodiscard]] std::string describe(const Draft& draft);
 
+/// Gives the stages, such as `staging`, that the users' directories below `tops` are named after.
+[[nodiscard]] std::set<std::string> stages_of(const Draft& draft, std::span<const std::string> tops);
+
 /// Gives each new draft a name that is not among `taken`, or else none. `tops` are the directories being migrated.
 void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span<const std::string> tops);
 

@@ -24,7 +24,7 @@ constexpr std::string_view kPlanHead =
 # Change any name, description or parameter's name, and delete the fragments and users that you do not want.
 # Then run the same command again, with --from-plan in the place of --plan.
 )";
-constexpr const char* kPlanAgain = "run the same command with --plan for a new plan";
+constexpr const char* kPlanAgain = "delete this plan, and run the same command with --plan";
 
 /// The id depends on what the fragment says, and on none of its names.
 std::string id_of(const Draft& draft) {
@@ -109,17 +109,12 @@ std::string plan_text(std::span<const Draft> drafts) {
   return text;
 }
 
-bool is_plan(const kustomize::File& file) {
-  return std::ranges::all_of(roots_of(file.stream),
-                             [](const Node& root) { return root.size == 1 && root["fragments"].exists(); });
-}
-
 std::vector<Draft> follow_plan(const kustomize::File& plan, std::span<const Draft> drafts,
                                std::set<std::string> taken) {
   static constexpr std::array<std::string_view, 6> kFields = {"name",  "description", "parameters",
                                                               "saves", "users",       "id"};
   const std::vector<Node> roots = roots_of(plan.stream);
-  if (roots.size() != 1 || !is_plan(plan))
+  if (roots.size() != 1 || roots[0].size != 1 || !roots[0]["fragments"].exists())
     throw Error(Code::InvalidConfig, {.file = kustomize::display_path(plan.path)}, "this is no plan", kPlanAgain);
   yaml::reject_duplicate_keys(roots[0]);
   static constexpr std::array<std::string_view, 1> kTopFields = {"fragments"};

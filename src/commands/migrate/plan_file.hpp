@@ -7,9 +7,6 @@ namespace patchset::commands::migrate {
 
 [[nodiscard]] std::string plan_text(std::span<const Draft> drafts);
 
-/// Tells whether a file holds a plan or nothing, so that a new plan may take its place.
-[[nodiscard]] bool is_plan(const kustomize::File& file);
-
 /// Gives the drafts and uses that the plan has kept, with its names and descriptions. No new fragment may have a name
 /// that is `taken`. Throws Error at the first fault of the plan.
 [[nodiscard]] std::vector<Draft> follow_plan(const kustomize::File& plan, std::span<const Draft> drafts,

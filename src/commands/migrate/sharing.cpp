@@ -58,6 +58,7 @@ std::vector<Move> Sharing::plan() {
     obstacles_.clear();
     if (!follows_plan_file_) drafts_ = propose(lists_, proposal, obstacles_, context_.arena);
     drop_impossible_uses(drafts_, lists_, obstacles_);
+    if (follows_plan_file_) count_savings(drafts_, proposal);
     std::vector<Move> planned = moves();
     if (!keep_files_that_must_stay(planned)) return planned;
   }

@@ -78,6 +78,8 @@ std::vector<const engine::Fragment*> TargetLibrary::fragments() const {
 
 std::set<std::string> TargetLibrary::taken_names() const {
   std::set<std::string> names = names_of_users_;
+  // Its file would make a kustomization of the fragments' directory.
+  names.emplace("kustomization");
   for (const engine::Fragment* each : fragments()) names.emplace(each->name.text());
   std::error_code missing;
   for (const os::DirectoryEntry& each : os::disk().list(link_.directory / directory_, missing))
