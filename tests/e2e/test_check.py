@@ -79,6 +79,17 @@ def test_a_malformed_manifest_is_named_by_its_line_which_is_not_shown(ws):
     assert "hunter2" not in report.text
 
 
+def test_a_key_that_a_kustomization_has_twice_is_a_finding(ws):
+    write_overlay(ws, SOUND, "patches: []\n")
+    Report(ws).has_only("prod/kustomization.yaml:4", "patches is written twice")
+
+
+def test_a_patch_that_cannot_be_read_says_that_it_hides_the_others(ws):
+    write_overlay(ws, DEPLOYMENT + "spec: {replicas: 2, replicas: 3}\n", "- path: more.yaml\n")
+    ws.write("prod/more.yaml", SOUND)
+    assert "other patches are not read" in Report(ws).has_only("prod/patch.yaml:4", "twice").text
+
+
 def test_what_a_patch_set_warns_of_is_a_finding(ws):
     write_overlay(ws, SOUND, "transformers: [set.yaml]\n")
     ws.write("prod/more.yaml", DEPLOYMENT + "spec: {replcas: 2}\n")

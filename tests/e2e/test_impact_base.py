@@ -241,6 +241,21 @@ def test_a_base_is_deployed_while_a_deployer_names_it(web, deployers):
     assert statuses_since(web) == {"base": "removed"}
 
 
+@pytest.mark.parametrize("tool", ["flux", "argo"])
+def test_a_change_in_a_component_that_a_deployer_adds_is_not_passed_over(web, tool):
+    added = {"components": ["../extra"]}
+    deployer = argo("Application", {"source": {"path": "prod", "kustomize": added}})
+    if tool == "flux":
+        deployer = flux("./prod")
+        deployer["spec"] |= added
+    web.write("clusters/apps.yaml", yaml.safe_dump(deployer))
+    web.write("extra/kustomization.yaml", "kind: Component\nnamePrefix: a-\n")
+    commit(web)
+    edit(web, "extra/kustomization.yaml", "a-", "b-")
+    assert statuses_since(web) == {"prod": "not-compared"}
+    assert "checked without the Components" in web.patchset("check").err
+
+
 def test_a_directory_without_a_kustomization_gets_a_note_unless_it_is_another_repositorys(web):
     other = {
         "apiVersion": "source.toolkit.fluxcd.io/v1",
@@ -341,3 +356,11 @@ def test_an_edit_by_hand_to_a_compiled_file_is_shown(compiled):
     [consumer] = report["consumers"]
     assert consumer["status"] == "changed" and "prod/set.compiled.yaml: warning" in consumer["message"]
     assert [(each["field"], each["new"]) for each in report["changes"]] == [("data.hidden", "here")]
+
+
+def test_an_edit_to_a_source_is_shown_before_it_is_compiled(compiled):
+    edit(compiled, "prod/set.yaml", "copy", "twin")
+    report = report_since(compiled)
+    [consumer] = report["consumers"]
+    assert consumer["status"] == "changed" and "not deployed yet" in consumer["message"]
+    assert {each["field"] for each in report["changes"]} == {"data.copy", "data.twin"}

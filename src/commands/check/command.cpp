@@ -51,6 +51,15 @@ void add_obstacles(std::span<const Outcome> outcomes, bool in_full, Diagnostics&
   add_messages_of_many({&all, 1}, in_full, diagnostics);
 }
 
+void note_added_components(const fleet::Deployments& deployments, std::span<const std::string> chosen,
+                           Diagnostics& diagnostics) {
+  for (const fleet::Deployer& each : deployments.deployers()) {
+    if (each.components.empty() || !std::ranges::binary_search(chosen, each.directory)) continue;
+    diagnostics.info(Code::LeftOut, each.where, "this is checked without the Components that are added here",
+                     "to have their patches checked, list them in its kustomization");
+  }
+}
+
 void run_check(const Request& request, Response& response, const CheckFlags& flags) {
   const job::Job& job = request.arguments.job;
   const std::vector<std::string>& directories = flags.directories;
@@ -73,6 +82,7 @@ void run_check(const Request& request, Response& response, const CheckFlags& fla
 
   const std::vector<Diagnostic> findings = distinct_findings(outcomes);
   for (const Diagnostic& finding : findings) response.diagnostics.add(finding);
+  note_added_components(deployments, chosen, response.diagnostics);
   add_obstacles(outcomes, job.verbose, response.diagnostics);
   response.differs = !findings.empty();
   response.output = flags.output == "json" ? check_json(outcomes, findings)

@@ -99,6 +99,20 @@ Diagnostics placed_faults(const kustomize::Tree& tree, const kustomize::Build& b
   return faults;
 }
 
+/// Of a key that a kustomization has twice, such as `patches`, kustomize drops the first without a word.
+Diagnostics repeated_keys(const kustomize::Tree& tree) {
+  Diagnostics met;
+  for (const kustomize::Directory* directory : tree.directories)
+    met.attempt([&] { yaml::reject_duplicate_keys(directory->document); });
+  Diagnostics repeated;
+  for (const Diagnostic& each : met.all()) {
+    Location where = each.where;
+    where.excerpt.clear();
+    repeated.warn(each.code, std::move(where), each.message, "kustomize reads only the last, so join the two");
+  }
+  return repeated;
+}
+
 }  // namespace
 
 Checker::Checker(const fleet::Deployments& deployments, kustomize::BuildSettings settings, kustomize::Store& store,
@@ -142,6 +156,7 @@ void Checker::check_tree(const kustomize::Tree& tree, Outcome& outcome) {
   outcome.targets = std::move(found.targets);
   if (!found.is_built) return judge_failure(tree, found.build, outcome);
   add_as(Severity::Warning, found.build.diagnostics, outcome.findings);
+  outcome.findings.append(repeated_keys(tree));
   compile::warn_of_out_of_date(tree, found.build, store_, outcome.findings);
   if (!is_for_sidecar) return outcome.findings.append(unlisted);
   if (!found.build.diagnostics.failed())

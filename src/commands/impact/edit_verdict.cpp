@@ -116,7 +116,7 @@ class EditComparison {
   }
 
   /// The cluster gets what the compiled files build, and not what their sources do. Where the two differ, the effects
-  /// become those of the former. This gives a verdict if the edits make that build fail.
+  /// become those of the former, if it has any. This gives a verdict if the edits make that build fail.
   std::optional<Verdict> judge_compiled_files(Verdict& verdict) const {
     const std::string compiled = first_compiled_file(consumer_.after);
     if (compiled.empty() && first_compiled_file(consumer_.before).empty()) return std::nullopt;
@@ -141,16 +141,18 @@ class EditComparison {
         consumer_.after.deployable != nullptr ? *consumer_.after.deployable : *consumer_.before.deployable;
     if (!any.tree || may_be_random(*any.tree, *consumer_.after.settings)) return std::nullopt;
     const bool is_stale = !compiled.empty() && differ(after_, after);
+    const bool shows_deployed = !before.diagnostics.failed() && !before_.diagnostics.failed() &&
+                                (is_stale ? differ(before, after) : differ(before_, before));
+    if (shows_deployed) verdict.effects = effects_between(before, after, verdict.values);
     if (is_stale) {
       verdict.messages.push_back(
           {Severity::Warning,
            Code::OutOfDate,
            {.file = kustomize::display_path(compiled)},
-           "the compiled files build something else than their sources, and the report shows that",
+           shows_deployed ? "the compiled files are out of date, and the report shows what they build"
+                          : "the compiled files are out of date, so what the report shows is not deployed yet",
            "run `patchset compile`"});
     }
-    if (!before.diagnostics.failed() && !before_.diagnostics.failed() && (is_stale || differ(before_, before)))
-      verdict.effects = effects_between(before, after, verdict.values);
     return std::nullopt;
   }
 

@@ -66,6 +66,21 @@ class DeployedFleet {
     return places;
   }
 
+  /// Gives the places to which a deployer adds a Component that reads one of the paths, each with that deployer.
+  [[nodiscard]] std::map<std::string, Location> changed_by_deployers(const PathSet& paths) const {
+    const auto adds_one = [](const fleet::Deployer& each) { return !each.components.empty(); };
+    if (std::ranges::none_of(deployments_.deployers(), adds_one)) return {};
+    const PathSet builds = fleet::builds_reading(paths, deployments_.graph(), *checkouts_.store, settings_.job.root);
+    std::map<std::string, Location> places;
+    for (const fleet::Deployer& each : deployments_.deployers()) {
+      const auto is_changed = [&](const std::string& component) {
+        return builds.contains(component) && (deployments_.covers(each.directory) || deployments_.covers(component));
+      };
+      if (std::ranges::any_of(each.components, is_changed)) places.emplace(each.directory, each.where);
+    }
+    return places;
+  }
+
   /// Gives the paths that a copy must hold itself, even if git ignores them.
   [[nodiscard]] PathSet needed_paths() const {
     PathSet paths;
@@ -142,14 +157,10 @@ void note_plain_directories(const fleet::Deployments& deployments, const PathSet
   }
 }
 
-Verdict compared_with_itself(const std::string& path) {
+Verdict left_uncompared(const std::string& path, Location where, std::string message, std::string hint) {
   return {.path = path,
           .status = Status::NotCompared,
-          .messages = {{Severity::Error,
-                        Code::LeftOut,
-                        {.file = path},
-                        "it reaches a changed file by an absolute path, which leads to the same file at any commit",
-                        "make that path or symlink relative"}}};
+          .messages = {{Severity::Error, Code::LeftOut, std::move(where), std::move(message), std::move(hint)}}};
 }
 
 }  // namespace
@@ -172,12 +183,23 @@ Impact assess_edits(std::span<const std::string> directories, const std::string&
   const PathSet reading_work_tree = before.readers_of(changed);
   fleet::Exclusions exclusions(settings.job.input.excludes, directories);
   std::vector<EditedConsumer> consumers;
-  for (const std::string& place : places_to_compare(before, after, changed, copy)) {
+  const std::map<std::string, Location> by_deployers = after.changed_by_deployers(changed);
+  PathSet places = places_to_compare(before, after, changed, copy);
+  for (const auto& [place, deployer] : by_deployers) places.insert(place);
+  for (const std::string& place : places) {
     EditedConsumer consumer{after.deployments().as_given(place), before.at(copy.inside(place)), after.at(place)};
     if (exclusions.cover(place)) {
       ++impact.excluded;
     } else if (reading_work_tree.contains(copy.inside(place))) {
-      impact.verdicts.push_back(compared_with_itself(consumer.path));
+      impact.verdicts.push_back(
+          left_uncompared(consumer.path, {.file = consumer.path},
+                          "it reaches a changed file by an absolute path, which leads to the same file at any commit",
+                          "make that path or symlink relative"));
+    } else if (const auto deployer = by_deployers.find(place); deployer != by_deployers.end()) {
+      impact.verdicts.push_back(left_uncompared(
+          consumer.path, deployer->second,
+          "a Component that is added here has changed, and is not part of the kustomization's own build",
+          "list it in the kustomization, or pass that over with --exclude"));
     } else if (consumer.before.deployable != nullptr || consumer.after.deployable != nullptr) {
       consumers.push_back(std::move(consumer));
     }

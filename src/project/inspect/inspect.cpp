@@ -1,5 +1,7 @@
 #include "patchset/project/inspect/inspect.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <memory>
 #include <span>
@@ -127,6 +129,10 @@ class Inspector {
     // The errors at which kustomize stopped are the build's.
     if (done.result == nullptr)
       std::erase_if(faults, [](const auto& each) { return each.severity == Severity::Error; });
+    if (unread.failed() && !faults.empty() && done.run.config.patch_set.patches.size() > 1) {
+      std::string& hint = faults.front().hint;
+      hint += fmt::format("{}the kustomization's other patches are not read until then", hint.empty() ? "" : "; ");
+    }
     add(faults, done);
 
     Differences differences;
