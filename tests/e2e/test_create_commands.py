@@ -78,7 +78,8 @@ def test_impact_shows_what_a_new_version_adds_or_may_not(ws, platform):
 
 def test_list_names_the_kinds_also_of_the_fragments_that_one_uses(ws):
     ws.write("lib/fragments/outer.yaml", fragment_of("outer", {"use": "extras"}))
-    assert ws.patchset("list", "lib").ok().out.count("creates: PodDisruptionBudget (policy), ConfigMap\n") == 2
+    listed = ws.patchset("list", "lib").ok().out
+    assert listed.count("creates: PodDisruptionBudget (policy), ConfigMap; needs allowCreate\n") == 2
     listed = json.loads(ws.patchset("list", "lib", "-o", "json").ok().out)["fragments"]
     assert [each["creates"] for each in listed] == [["PodDisruptionBudget (policy)", "ConfigMap"]] * 2
 

@@ -114,9 +114,10 @@ std::string explanation_text(std::span<const Explanation> explanations, const os
   std::string out;
   for (const Explanation& each : explanations) {
     std::string under = !each.kustomization.empty() ? ", in " + printable(each.kustomization)
-                              : !each.patch_set.empty()   ? ", in PatchSet " + printable(each.patch_set)
-                                                          : "";
-    if (each.is_created) under += each.created_for ? ", created for " + printable(to_string(*each.created_for)) : ", created";
+                        : !each.patch_set.empty()   ? ", in PatchSet " + printable(each.patch_set)
+                                                    : "";
+    if (each.is_created)
+      under += each.created_for ? ", created for " + printable(to_string(*each.created_for)) : ", created";
     out +=
         fmt::format("{}{} {}\n", out.empty() ? "" : "\n", paint(os::Colour::Bold, printable(to_string(each.resource))),
                     paint(os::Colour::Dim, "(" + line_of(each.where) + ")" + under));

@@ -37,7 +37,8 @@ std::string fragment_as_text(const FragmentDescription& fragment, const os::Pale
   if (!fragment.deprecated.empty()) text += paint(os::Colour::Yellow, wrapped("  deprecated: ", fragment.deprecated));
   if (!fragment.description.empty()) text += wrapped("  ", fragment.description);
   text += wrapped("  fits: ", fmt::to_string(fmt::join(fragment.fits, "; ")));
-  if (!fragment.creates.empty()) text += wrapped("  creates: ", fmt::to_string(fmt::join(fragment.creates, ", ")));
+  if (!fragment.creates.empty())
+    text += wrapped("  creates: ", fmt::format("{}; needs allowCreate", fmt::join(fragment.creates, ", ")));
   if (!fragment.uses.empty()) text += wrapped("  uses: ", fmt::to_string(fmt::join(fragment.uses, ", ")));
   if (!fragment.parameters.empty()) text += "  parameters:\n";
   std::size_t name_width = 0;
