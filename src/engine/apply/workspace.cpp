@@ -11,6 +11,7 @@
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/krm/sops.hpp"
 #include "patchset/core/patch/changes.hpp"
+#include "patchset/core/yaml/edit.hpp"
 #include "patchset/engine/apply/guards.hpp"
 #include "patchset/engine/plan/roles.hpp"
 
