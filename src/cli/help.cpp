@@ -82,10 +82,10 @@ std::string flags_of(const Command& command) {
 std::string help_of(const ListedCommand& listed, std::span<const ListedCommand> all) {
   const Command& command = listed.command;
   const bool is_top = command.name.empty();
-  const std::string text = (is_top ? command.help : paragraph(command.help + std::string("."))) + "\n" +
-                           usage_of(command) + (is_top ? commands_by_step(all) : "") + flags_of(command) +
-                           fmt::format("\n{}:\n  {}\n", listed.examples.size() == 1 ? "Example" : "Examples",
-                                       fmt::join(listed.examples, "\n  "));
+  std::string text = (is_top ? command.help : paragraph(command.help + std::string("."))) + "\n" + usage_of(command) +
+                     (is_top ? commands_by_step(all) : "") + flags_of(command) +
+                     fmt::format("\n{}:\n  {}\n", listed.examples.size() == 1 ? "Example" : "Examples",
+                                 fmt::join(listed.examples, "\n  "));
   if (!is_top) return text;
   return text + "\n" +
          wrapped_within(

@@ -112,7 +112,7 @@ const inspect::Inspection& inspect_into(Response& response, const Request& reque
 
 }  // namespace
 
-const job::Run& run_into(Response& response, const job::Job& job, engine::RunSettings settings,
+const job::Run& run_into(Response& response, const job::Job& job, const engine::RunSettings& settings,
                          source::Sources& sources) {
   const auto run = std::make_shared<const job::Run>(job::run_job(job, settings, sources, response.diagnostics));
   check_overrides_of(job, *run, response.diagnostics);

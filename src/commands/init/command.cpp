@@ -146,7 +146,7 @@ void start_library(Start& start, Diagnostics& notes) {
 
 std::filesystem::path real_directory(const std::string& given) {
   std::error_code fault;
-  const std::filesystem::path path =
+  std::filesystem::path path =
       (std::filesystem::weakly_canonical(std::filesystem::absolute(given), fault) / "").parent_path();
   if (fault || (is_name_taken(path) && !std::filesystem::is_directory(path, fault)))
     throw Error(Code::Usage, {.file = given}, "this is not a directory", "name a directory, new or not");

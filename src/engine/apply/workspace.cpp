@@ -32,7 +32,7 @@ void RoutineEdits::note(std::span<const yaml::Change> changes, const Patch& auth
 
 Workspace::Workspace(Result& result, RunSettings run_settings)
     : plan(*result.plan),
-      settings(run_settings),
+      settings(std::move(run_settings)),
       scopes(plan.scopes()),
       resources(result.resources),
       arena(result.arena),

@@ -138,7 +138,7 @@ bool apply_strict(const Job& job, const config::PatchSet& patch_set, Diagnostics
   return !diagnostics.failed();
 }
 
-Run run_job(const Job& job, engine::RunSettings settings, source::Sources& sources, Diagnostics& diagnostics) {
+Run run_job(const Job& job, const engine::RunSettings& settings, source::Sources& sources, Diagnostics& diagnostics) {
   InputRequest request = job.input;
   // An earlier run may have deleted the last file.
   request.allows_empty_directory = settings.edits_files;

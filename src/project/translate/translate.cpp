@@ -124,7 +124,7 @@ class Translator {
   /// Gives `fragment NAME, from REPOSITORY at REF`.
   [[nodiscard]] std::string describe(const engine::Fragment& fragment) const {
     const config::Repository* repository = plan_.patch_set.repository_of(*fragment.entry);
-    const std::string name = fmt::format("fragment {}", fragment.name.text());
+    std::string name = fmt::format("fragment {}", fragment.name.text());
     if (settings_.ejects) return std::string(fragment.name.text());
     if (repository == nullptr) return name;
     if (repository->url.empty()) return fmt::format("{}, from {}", name, repository->name);

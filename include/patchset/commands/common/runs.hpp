@@ -8,7 +8,7 @@
 namespace patchset::commands {
 
 /// Runs the job, with its messages, files and memory going to `response`.
-[[nodiscard]] const job::Run& run_into(Response& response, const job::Job& job, engine::RunSettings settings,
+[[nodiscard]] const job::Run& run_into(Response& response, const job::Job& job, const engine::RunSettings& settings,
                                        source::Sources& sources);
 
 /// Gives the settings that the flags ask for, with the tree taken as trusted.

@@ -49,7 +49,7 @@ struct Run {
 };
 
 /// Reports every fault, and throws none. The result is only of use if no error was reported.
-[[nodiscard]] Run run_job(const Job& job, engine::RunSettings settings, source::Sources& sources,
+[[nodiscard]] Run run_job(const Job& job, const engine::RunSettings& settings, source::Sources& sources,
                           Diagnostics& diagnostics);
 
 /// Holds a config that a caller has sent.
