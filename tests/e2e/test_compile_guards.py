@@ -211,6 +211,14 @@ def test_what_kustomizes_merge_would_lose_is_kept(ws, old, new, flags):
     assert list(compile_all(ws, "prod", flags=flags).values()) == ["compiled"]
 
 
+def test_images_that_an_earlier_entry_renamed_are_told_apart(ws):
+    both = BASE.replace("      - name: web\n", "      - {name: cache, image: 'redis:7'}\n      - name: web\n")
+    write(ws, rewrite("^", "m/") + rewrite("^m/", "n/"), both)
+    compile_all(ws, "prod")
+    ws.write("base/all.yaml", both.replace("redis:7", "redis:8").replace("web:1", "web:2"))
+    assert "n/redis:8" in plain_build(ws) and "n/docker.io/library/web:2" in plain_build(ws)
+
+
 def test_ejected_patches_go_by_name_and_keep_a_new_tag(ws):
     write(ws, PULL + rewrite("^docker.io/"))
     compile_all(ws, "prod", flags=("--eject",))

@@ -90,7 +90,9 @@ def try_one_set(ws, seed, counts):
         elif function.status != 0:
             errors = {each["code"]
                       for each in map(json.loads, function.err.splitlines()) if each["severity"] == "error"}
-            assert errors <= JUDGEMENTS, f"{case}: {function.err}"
+            # The function refuses to merge into a list that has a null, and kustomize passes that null on.
+            keeps_null = "- null\n" in plain.out
+            assert errors <= JUDGEMENTS | ({"cannot-apply"} if keeps_null else set()), f"{case}: {function.err}"
             counts["only the function objects"] += 1
         else:
             assert plain.out == function.out, case

@@ -11,7 +11,6 @@
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/patch/image.hpp"
 #include "patchset/core/yaml/edit.hpp"
-#include "patchset/core/yaml/origin.hpp"
 #include "patchset/project/rewrite/text.hpp"
 #include "refusal.hpp"
 #include "writing.hpp"
@@ -87,7 +86,10 @@ class GuardWriter {
   }
 
   void guard_scalar(const Node& node, const Touched& touched, const std::string& pointer) {
-    const auto is_this = [&](const ImageChange& each) { return yaml::same_span(each.before, node); };
+    // All images that an earlier entry has written share its span, so this goes by the place.
+    const auto is_this = [&](const ImageChange& each) {
+      return each.before.text() == node.text() && yaml::to_string(each.trail) == yaml::to_string(trail_);
+    };
     const auto image = std::ranges::find_if(images_, is_this);
     const bool needs_value = !touched.fields.empty() || (touched.is_renamed && image == images_.end());
     if (needs_value || node.kind == yaml::Kind::Bool) return pin(node, pointer);
