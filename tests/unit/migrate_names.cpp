@@ -84,7 +84,8 @@ TEST_CASE("fragments that do the same are told apart by the stages of their user
 TEST_CASE("a fragment is not named after a stage that its twin serves too") {
   WebDrafts drafts;
   drafts.add("metadata: {annotations: {example.com/wave: a, example.com/force: b}}", {"prod/a", "prod/b"});
-  const Draft& twin = drafts.add("metadata: {annotations: {example.com/wave: a, hook: b}}", {"prod/c", "dev"});
+  const Draft& twin =
+      drafts.add("metadata: {annotations: {example.com/wave: a, hook: b}}", {"prod/production-c", "dev"});
   CHECK(drafts.names() == Names{"set-web-annotations", ""});
   CHECK(stages_of(twin, Names{"/nowhere"}) == std::set<std::string>{"dev", "prod"});
 }

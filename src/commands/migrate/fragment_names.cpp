@@ -225,9 +225,11 @@ class Namer {
 
 std::set<std::string> stages_of(const Draft& draft, std::span<const std::string> tops) {
   std::set<std::string> stages;
-  for (const Words& names : directories_of(draft, tops))
-    std::ranges::copy_if(words_of(fmt::to_string(fmt::join(names, " "))), std::inserter(stages, stages.end()),
-                         is_stage);
+  for (const Words& names : directories_of(draft, tops)) {
+    const Words words = words_of(fmt::to_string(fmt::join(names, " ")));
+    if (const auto outermost = std::ranges::find_if(words, is_stage); outermost != words.end())
+      stages.insert(*outermost);
+  }
   return stages;
 }
 
