@@ -2,7 +2,7 @@
 import pytest
 import yaml
 
-from sharing import SHARE
+from sharing import NOTHING, SHARE
 
 pytestmark = pytest.mark.needs("kustomize")
 
@@ -74,3 +74,19 @@ def variables(**values):
 def test_a_parameter_is_named_for_its_place_and_a_list_that_differs_is_one(ws, first, second, names):
     [fragment] = propose(ws, {"a": (None, {**first, "store": BULK}), "b": (None, {**second, "store": BULK})}).values()
     assert fragment["parameters"] == names
+
+
+@pytest.mark.parametrize("overlays, flags, is_shared", [
+    (("staging", "prod"), (), False),
+    (("staging", "prod"), ("--url", "https://git.example.com/platform.git"), True),
+    (("prod/east", "prod/west"), (), True),
+])
+def test_a_list_that_is_promoted_by_copying_stays_with_its_stages(ws, overlays, flags, is_shared):
+    widget = {"apiVersion": "a.dev/v1", "kind": "Widget", "metadata": {"name": "web"}, "spec": {"rules": []}}
+    entry = {"path": "rules.yaml", "target": {"kind": "Widget"}}
+    for path in overlays:
+        ws.write(f"{path}/all.yaml", yaml.safe_dump(widget))
+        ws.write(f"{path}/rules.yaml", yaml.safe_dump([{"op": "replace", "path": "/spec/rules", "value": [BULK]}]))
+        ws.write(f"{path}/kustomization.yaml", yaml.safe_dump({"resources": ["all.yaml"], "patches": [entry]}))
+    report = ws.patchset("migrate", *SHARE, *flags).ok().out
+    assert ("new  rules  2 users" if is_shared else NOTHING) in report

@@ -155,7 +155,7 @@ class Proposer {
     do {
       add_drafts(&PatchOccurrence::outline, open_entries());
       add_drafts(&PatchOccurrence::content, runs_among(open_entries()));
-      while (drop_what_does_not_pay() || drop_what_is_held_back() || drop_nameless()) continue;
+      while (drop_unwanted() || drop_what_does_not_pay() || drop_what_is_held_back() || drop_nameless()) continue;
       if (lifted_by(drafts_).size() <= lifted_by(best).size()) break;
       best = drafts_;
     } while (true);
@@ -197,6 +197,8 @@ class Proposer {
     std::erase_if(drafts_, [](const Draft& draft) { return draft.uses.empty(); });
     return !changed.empty();
   }
+
+  bool drop_unwanted() { return std::erase_if(drafts_, context_.is_unwanted) > 0; }
 
   bool drop_what_does_not_pay() {
     const std::map<const PatchListFile*, std::ptrdiff_t> gains = count_savings(drafts_, context_);

@@ -20,6 +20,7 @@ struct ProposalContext {
   std::ptrdiff_t lines_of_library = 0;           ///< A library needs this many new lines before its first fragment.
   std::function<std::ptrdiff_t(const PatchListFile&)> lines_to_link{};  ///< A file needs these before its first use.
   std::function<void(std::span<Draft>)> name{};
+  std::function<bool(const Draft&)> is_unwanted{};
 };
 
 /// Sets what each draft saves, and gives the lines that each user gains.

@@ -12,6 +12,22 @@
 
 namespace patchset::commands::migrate {
 
+namespace {
+
+bool replaces_whole_list(const Member& member) {
+  const auto does_so = [](const yaml::Node& each) { return each["op"].text() == "replace" && each["value"].is_list(); };
+  return std::ranges::any_of(member.patches,
+                             [&](const yaml::Node& each) { return std::ranges::any_of(each.items(), does_so); });
+}
+
+/// A whole list that two stages each keep, although their base could have it, is promoted by copying it.
+bool is_promoted_by_copying(const Draft& draft, std::span<const std::string> tops) {
+  return draft.uses.size() == 2 && draft.parameters.empty() &&
+         std::ranges::any_of(draft.members, replaces_whole_list) && stages_of(draft, tops).size() == 2;
+}
+
+}  // namespace
+
 using kustomize::display_path;
 
 Sharing::Sharing(const std::list<PatchListFile>& list_files, const MigrationContext& context, source::Sources& sources)
@@ -53,7 +69,12 @@ std::vector<Move> Sharing::plan() {
             if (is_new) found->second = lines_to_link(user, library_.link(), context_);
             return found->second;
           },
-      .name = [&](std::span<Draft> drafts) { name_drafts(drafts, taken, context_.checkouts.given()); }};
+      .name = [&](std::span<Draft> drafts) { name_drafts(drafts, taken, context_.checkouts.given()); },
+      // A library that is released in versions is promoted by its pins.
+      .is_unwanted =
+          [&](const Draft& draft) {
+            return context_.settings.url.empty() && is_promoted_by_copying(draft, context_.checkouts.given());
+          }};
   while (true) {
     obstacles_.clear();
     if (!follows_plan_file_) drafts_ = propose(lists_, proposal, obstacles_, context_.arena);
