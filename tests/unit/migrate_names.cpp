@@ -31,6 +31,8 @@ class WebDrafts {
     return draft;
   }
 
+  void drop_last() { drafts_.pop_back(); }
+
   Names names(std::set<std::string> taken = {}) {
     name_drafts(drafts_, std::move(taken), Names{"/nowhere"});
     Names all;
@@ -88,6 +90,8 @@ TEST_CASE("a fragment is not named after a stage that its twin serves too") {
       drafts.add("metadata: {annotations: {example.com/wave: a, hook: b}}", {"prod/production-c", "dev"});
   CHECK(drafts.names() == Names{"set-web-annotations", ""});
   CHECK(stages_of(twin, Names{"/nowhere"}) == std::set<std::string>{"dev", "prod"});
+  drafts.drop_last();
+  CHECK(drafts.names() == Names{"set-web-annotations"});
 }
 
 TEST_CASE("a fragment gets no name if the library has one for the same deed") {

@@ -38,6 +38,8 @@ struct Draft {
   std::size_t settings = 0;                 ///< It sets or deletes this many things.
   const engine::Fragment* known = nullptr;  ///< If this is set, the library has the fragment, and it has no members.
 
+  /// A twin has been seen to serve a part of its stage, so its name must not claim that stage, even if the twin goes.
+  bool shares_stage = false;
   std::string name{};
   std::string description{};
   std::ptrdiff_t saves = 0;  ///< The repository gets shorter by this many lines.

@@ -138,10 +138,11 @@ class Namer {
     for (const Words& names : directories) places_ += kebab_case(fmt::format("{}", fmt::join(names, "-"))) + "-";
   }
 
-  /// A name must not claim a stage, if some of that stage's overlays have the same deed done by another draft.
-  void forget_stage_shared_with(const Namer& other) {
-    if (&other != this && other.effects_ == effects_ && other.has_user_in(stage_)) stage_.clear();
+  /// Tells whether some overlays of this draft's stage have the same deed done by the other.
+  [[nodiscard]] bool shares_stage_with(const Namer& other) const {
+    return &other != this && !stage_.empty() && other.effects_ == effects_ && other.has_user_in(stage_);
   }
+  void forget_stage() { stage_.clear(); }
 
   /// Gives the names that would do, the best first.
   [[nodiscard]] Words names(const std::set<std::string>& existing) const {
@@ -243,12 +244,16 @@ void name_drafts(std::span<Draft> drafts, std::set<std::string> taken, std::span
   std::list<Namer> namers;
   std::map<std::string, std::vector<const Namer*>> wanted_by;
   for (const Draft* draft : by_use) namers.emplace_back(*draft, tops);
-  for (Namer& each : namers) {
-    for (const Namer& other : namers) each.forget_stage_shared_with(other);
-    for (const std::string& name : each.names(existing)) wanted_by[name].push_back(&each);
+  auto namer = namers.begin();
+  for (Draft* draft : by_use) {
+    const auto is_twin = [&](const Namer& other) { return namer->shares_stage_with(other); };
+    draft->shares_stage = draft->shares_stage || std::ranges::any_of(namers, is_twin);
+    if (draft->shares_stage) namer->forget_stage();
+    for (const std::string& name : namer->names(existing)) wanted_by[name].push_back(&*namer);
+    ++namer;
   }
   // A name that fits several drafts says too little, so only the most used gets it, and only if it has no other.
-  auto namer = namers.begin();
+  namer = namers.begin();
   for (Draft* draft : by_use) {
     const Words plain = namer->names(existing);
     Words names;
