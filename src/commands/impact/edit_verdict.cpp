@@ -141,9 +141,13 @@ class EditComparison {
         consumer_.after.deployable != nullptr ? *consumer_.after.deployable : *consumer_.before.deployable;
     if (!any.tree || may_be_random(*any.tree, *consumer_.after.settings)) return std::nullopt;
     const bool is_stale = !compiled.empty() && differ(after_, after);
-    const bool shows_deployed = !before.diagnostics.failed() && !before_.diagnostics.failed() &&
-                                (is_stale ? differ(before, after) : differ(before_, before));
-    if (shows_deployed) verdict.effects = effects_between(before, after, verdict.values);
+    const bool can_compare = !before.diagnostics.failed() && !before_.diagnostics.failed();
+    bool shows_deployed = false;
+    if (can_compare && (is_stale || differ(before_, before))) {
+      std::vector<Effect> deployed = effects_between(before, after, verdict.values);
+      shows_deployed = !is_stale || !deployed.empty();
+      if (shows_deployed) verdict.effects = std::move(deployed);
+    }
     if (is_stale) {
       verdict.messages.push_back(
           {Severity::Warning,

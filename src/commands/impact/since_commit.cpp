@@ -157,12 +157,6 @@ void note_plain_directories(const fleet::Deployments& deployments, const PathSet
   }
 }
 
-Verdict left_uncompared(const std::string& path, Location where, std::string message, std::string hint) {
-  return {.path = path,
-          .status = Status::NotCompared,
-          .messages = {{Severity::Error, Code::LeftOut, std::move(where), std::move(message), std::move(hint)}}};
-}
-
 }  // namespace
 
 Impact assess_edits(std::span<const std::string> directories, const std::string& ref,
@@ -191,15 +185,18 @@ Impact assess_edits(std::span<const std::string> directories, const std::string&
     if (exclusions.cover(place)) {
       ++impact.excluded;
     } else if (reading_work_tree.contains(copy.inside(place))) {
-      impact.verdicts.push_back(
-          left_uncompared(consumer.path, {.file = consumer.path},
+      impact.verdicts.push_back(verdict_of_doubt(
+          consumer.path, {Severity::Error,
+                          Code::LeftOut,
+                          {.file = consumer.path},
                           "it reaches a changed file by an absolute path, which leads to the same file at any commit",
-                          "make that path or symlink relative"));
+                          "make that path or symlink relative"}));
     } else if (const auto deployer = by_deployers.find(place); deployer != by_deployers.end()) {
-      impact.verdicts.push_back(left_uncompared(
-          consumer.path, deployer->second,
-          "a Component that is added here has changed, and is not part of the kustomization's own build",
-          "list it in the kustomization, or pass that over with --exclude"));
+      impact.verdicts.push_back(verdict_of_doubt(
+          consumer.path,
+          {Severity::Error, Code::LeftOut, deployer->second,
+           "a Component that is added here has changed, and is not part of the kustomization's own build",
+           "list it in the kustomization, or pass that over with --exclude"}));
     } else if (consumer.before.deployable != nullptr || consumer.after.deployable != nullptr) {
       consumers.push_back(std::move(consumer));
     }

@@ -142,6 +142,7 @@ struct Catalog::Supplied {
 };
 
 Catalog::Catalog() = default;
+Catalog::Catalog(Catalog&& other) noexcept = default;
 Catalog::~Catalog() = default;
 
 const KindInfo* Catalog::find(std::string_view api_version, std::string_view kind) const {

@@ -35,19 +35,19 @@ struct Differences {
 /// Those also show the work of other transformers, so a doubt is no finding.
 [[nodiscard]] bool may_differ(const PatchRun& done, std::span<const PatchRun> later, std::span<const yaml::Node> built);
 
-/// Adds the CRDs among `built` for the kinds that the run patched, and for no others, since a large one is slow to
-/// read.
-void add_crds(std::span<const yaml::Node> built, const engine::Result& result, schema::Catalog& catalog);
+/// Gives a catalog with the CRDs among `built` for the kinds that the run patched, and for no others, since a large one
+/// is slow to read.
+[[nodiscard]] schema::Catalog catalog_for(const PatchRun& done, std::span<const yaml::Node> built);
 
 /// Gives what the API server would refuse of that which the patches wrote, unless a later layer cures it in `built`.
-/// The CRDs among `built` are the schemas of custom kinds. If `built` is patched later, only likely typos are given.
+/// If `built` is patched later, only likely typos are given.
 [[nodiscard]] std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const yaml::Node> built,
-                                                  bool is_patched_later);
+                                                  const schema::Catalog& catalog, bool is_patched_later);
 
 /// Gives the slips that the patches write where no schema applies: of a key that the resources have there, of a word of
 /// the vocabulary, which may be null, and in a value that lasts into `built`.
 [[nodiscard]] std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const yaml::Node> built,
-                                                      Vocabulary* vocabulary);
+                                                      const schema::Catalog& catalog, Vocabulary* vocabulary);
 
 /// Whether a merge patch puts a number or a boolean in the place of a string. kustomize makes a string of it if the old
 /// one had quotes, but a probe has taken off those that change nothing, so only a build without probes tells.
@@ -55,6 +55,7 @@ void add_crds(std::span<const yaml::Node> built, const engine::Result& result, s
 
 /// Gives the values that inherit quotes in the `plain` build, and are refused for it.
 [[nodiscard]] std::vector<Diagnostic> inherited_quotes_in(const PatchRun& done, std::span<const yaml::Node> probed,
-                                                          std::span<const yaml::Node> plain);
+                                                          std::span<const yaml::Node> plain,
+                                                          const schema::Catalog& catalog);
 
 }  // namespace patchset::inspect

@@ -144,10 +144,10 @@ class Inspector {
       found_.targets.push_back(std::move(target));
     }
 
-    if (plain_ != nullptr && probed_ != nullptr)
-      add(inherited_quotes_in(done, probed_->items(), plain_->items()), done);
-    const std::vector<Diagnostic> refusals = refusals_in(done, built, surroundings_.is_patched_later);
-    std::vector<Diagnostic> misspellings = misspellings_in(done, built, surroundings_.vocabulary);
+    const schema::Catalog catalog = catalog_for(done, built);
+    if (plain_ != nullptr && probed_ != nullptr) add(inherited_quotes_in(done, probed_->items(), built, catalog), done);
+    const std::vector<Diagnostic> refusals = refusals_in(done, built, catalog, surroundings_.is_patched_later);
+    std::vector<Diagnostic> misspellings = misspellings_in(done, built, catalog, surroundings_.vocabulary);
     std::erase_if(misspellings, [&](const Diagnostic& each) {
       return std::ranges::count(refusals, each.where, &Diagnostic::where) > 0;
     });

@@ -220,10 +220,9 @@ class SpellingCheck {
 
 }  // namespace
 
-std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const Node> built, Vocabulary* vocabulary) {
+std::vector<Diagnostic> misspellings_in(const PatchRun& done, std::span<const Node> built,
+                                        const schema::Catalog& catalog, Vocabulary* vocabulary) {
   const engine::Result& result = done.run.result;
-  schema::Catalog catalog;
-  add_crds(built, result, catalog);
   std::vector<Diagnostic> findings;
   for (const auto& [position, report] : result.reports) {
     const krm::Resource& resource = result.resources[position];

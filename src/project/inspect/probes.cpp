@@ -87,7 +87,7 @@ class Splitter {
   fs::path free_directory() {
     while (true) {
       fs::path directory = fs::path(lister_.path) / fmt::format(".probe-{}", ++names_used_);
-      if (std::error_code missing; !fs::exists(fs::symlink_status(directory, missing))) return directory;
+      if (!os::is_on_disk(directory)) return directory;
     }
   }
 

@@ -74,19 +74,21 @@ std::vector<Retyping> retypings_of(const engine::Result& result) {
 
 }  // namespace
 
-void add_crds(std::span<const Node> built, const engine::Result& result, schema::Catalog& catalog) {
+schema::Catalog catalog_for(const PatchRun& done, std::span<const Node> built) {
+  const engine::Result& result = done.run.result;
+  schema::Catalog catalog;
   std::set<std::string_view> kinds;
   for (const auto& [position, report] : result.reports) kinds.insert(result.resources[position].id.kind);
   for (const Node& each : built) {
     if (each["kind"].text() == "CustomResourceDefinition" && kinds.contains(each["spec"]["names"]["kind"].text()))
       Diagnostics().attempt([&] { catalog.add(each); });
   }
+  return catalog;
 }
 
-std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built, bool is_patched_later) {
+std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> built, const schema::Catalog& catalog,
+                                    bool is_patched_later) {
   const engine::Result& result = done.run.result;
-  schema::Catalog catalog;
-  add_crds(built, result, catalog);
   std::vector<Diagnostic> refusals;
   for (const auto& [position, report] : result.reports) {
     const krm::Resource& resource = result.resources[position];
@@ -120,10 +122,8 @@ std::vector<Diagnostic> refusals_in(const PatchRun& done, std::span<const Node> 
 bool may_inherit_quotes(const PatchRun& done) { return !retypings_of(done.run.result).empty(); }
 
 std::vector<Diagnostic> inherited_quotes_in(const PatchRun& done, std::span<const Node> probed,
-                                            std::span<const Node> plain) {
+                                            std::span<const Node> plain, const schema::Catalog& catalog) {
   const engine::Result& result = done.run.result;
-  schema::Catalog catalog;
-  add_crds(plain, result, catalog);
   std::vector<Diagnostic> findings;
   for (const auto& [resource, change] : retypings_of(result)) {
     const std::vector<Node> meant = kustomize::successors_of(*resource, result.resources, probed);

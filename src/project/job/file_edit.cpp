@@ -247,8 +247,7 @@ Error changed_meanwhile(const FileEdit& edit) {
 
 void check_unchanged(const FileEdit& edit) {
   if (edit.read == nullptr) {
-    if (std::error_code missing; fs::exists(fs::symlink_status(edit.file.name(), missing)))
-      throw changed_meanwhile(edit);
+    if (os::is_on_disk(edit.file.name())) throw changed_meanwhile(edit);
     return;
   }
   const std::optional<FileIdentity> identity = identify(edit.file.real_path);

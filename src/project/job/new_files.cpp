@@ -72,7 +72,7 @@ std::vector<NewFile> new_files(const Run& run, const InputRequest& request, std:
       const std::size_t last = std::max<std::size_t>(known->second->roots.size(), 1) - 1;
       for (const std::size_t position : positions)
         known->second->added.push_back({last, result.resources[position].root});
-    } else if (fs::exists(fs::symlink_status(name, missing))) {
+    } else if (os::is_on_disk(name)) {
       check_holds_all(name, positions, result);
     } else {
       std::string& text = files.emplace_back(NewFile{found, positions}).text;

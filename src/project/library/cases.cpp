@@ -102,7 +102,7 @@ class CaseRun {
 
   /// Null if there is no such file.
   const SourceText* read(const char* file) {
-    if (std::error_code missing; !fs::exists(fs::symlink_status(path_of(file), missing))) return nullptr;
+    if (!os::is_on_disk(path_of(file))) return nullptr;
     return &case_.memory->add_source(path_of(file), std::move(files_->read(inside(file).string()).front().bytes));
   }
 

@@ -27,6 +27,7 @@ struct KindInfo {
 class Catalog {
  public:
   Catalog();
+  Catalog(Catalog&& other) noexcept;
   ~Catalog();
 
   /// Gives null for an unknown kind.
