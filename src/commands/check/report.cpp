@@ -32,13 +32,6 @@ constexpr std::array<StatusWords, 4> kStatusWords = {{{"ok", "ok", os::Colour::G
 
 const StatusWords& words_for(Status status) { return kStatusWords[static_cast<std::size_t>(status)]; }
 
-/// Takes the names of list elements out of the paths in a message.
-std::string without_element_names(std::string message) {
-  for (std::size_t at = message.find('['); at != std::string::npos; at = message.find('[', at))
-    message.erase(at, message.find(']', at) - at);
-  return message;
-}
-
 }  // namespace
 
 void judge_targets(std::span<Outcome> outcomes, const fleet::Deployments& deployments) {
@@ -85,10 +78,10 @@ std::vector<Diagnostic> distinct_findings(std::span<const Outcome> outcomes) {
   add_messages_of_many(each_own, true, distinct);
   std::vector<Diagnostic> findings;
   // One line of a patch may write the same slip into elements of many names.
-  std::set<std::tuple<Severity, std::string, std::string>> slips;
+  std::set<std::tuple<Severity, std::string, std::string, std::string>> slips;
   for (const Diagnostic& each : distinct.all()) {
     if (each.code != Code::Validation || each.where.line == 0 ||
-        slips.emplace(each.severity, to_string(each.where), without_element_names(each.message)).second)
+        slips.emplace(each.severity, to_string(each.where), each.field, each.hint).second)
       findings.push_back(each);
   }
   std::ranges::stable_sort(findings, {},

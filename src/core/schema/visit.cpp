@@ -49,10 +49,16 @@ std::vector<Visit> touched_children(const Visit& visit) {
     const Visit child = visit_child(visit, now, old, index);
     if (child.touched()) children.push_back(child);
   };
-  const yaml::KeyIndex old_keys(visit.old.entries());
-  for (const yaml::MapEntry& entry : visit.value.entries()) {
-    const std::size_t place = old_keys.find(entry.key);
-    add(entry, place != yaml::KeyIndex::kNone ? visit.old.entries()[place] : yaml::MapEntry(), 0);
+  const std::span<const yaml::MapEntry> old = visit.old.entries();
+  const std::span<const yaml::MapEntry> now = visit.value.entries();
+  constexpr std::size_t kUsualCount = 4;
+  children.reserve(kUsualCount);
+  const yaml::KeyIndex old_keys(old);
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    const bool is_aligned = i < old.size() && shared(old[i].key, now[i].key) && same_span(old[i].key, now[i].key);
+    if (is_aligned && shared(old[i].value, now[i].value) && same_span(old[i].value, now[i].value)) continue;
+    const std::size_t place = is_aligned ? i : old_keys.find(now[i].key);
+    add(now[i], place != yaml::KeyIndex::kNone ? old[place] : yaml::MapEntry(), 0);
   }
   if (!visit.value.is_list()) return children;
   const std::vector<std::size_t> from = yaml::pair_items(visit.old, visit.value);
@@ -78,6 +84,10 @@ std::string path_of(const Visit& visit, bool hides_values, std::string_view fiel
   }
   std::reverse(path.begin(), path.end());
   return path.empty() ? "the resource" : yaml::to_string(path);
+}
+
+std::string field_of(const Visit& visit) {
+  return visit.key.exists() || visit.parent == nullptr ? std::string(visit.key.text()) : field_of(*visit.parent);
 }
 
 std::string lasting_path_of(const Visit& visit, std::string_view field) {

@@ -113,7 +113,8 @@ class Validator {
                       std::string hint) {
     add({{.where = std::move(where),
           .message = fmt::format("required field {} is {}", path_to(map, field), state),
-          .hint = std::move(hint)},
+          .hint = std::move(hint),
+          .field = std::string(field)},
          lasting_path_of(map, field),
          Finding::Subject::MissingField});
   }
@@ -143,7 +144,8 @@ class Validator {
   void report(const Visit& visit, Location where, const Fault& fault) {
     add({{.where = std::move(where),
           .message = fmt::format("{} {}", path_to(visit), fault.message),
-          .hint = fault.hint},
+          .hint = fault.hint,
+          .field = field_of(visit)},
          lasting_path_of(visit)});
   }
 

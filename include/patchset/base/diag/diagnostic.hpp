@@ -30,6 +30,7 @@ struct Diagnostic {
   std::string hint{};     ///< What to do; empty when we have nothing useful to suggest.
   ResourceRef resource{};
   std::string patch_set{};  ///< The name of the PatchSet whose run it belongs to, if any.
+  std::string field{};      ///< The last key on the way to the value that a finding of validation is about.
   bool advisory = false;    ///< A warning that `strict` leaves a warning.
   /// A warning of a misspelt field, target or annotation, which is an error where the caller would hide it.
   bool is_likely_typo = false;

@@ -74,6 +74,9 @@ struct Visit {
 /// not by key.
 [[nodiscard]] std::string path_of(const Visit& visit, bool hides_values, std::string_view field = {});
 
+/// Gives the last key on the way to the value.
+[[nodiscard]] std::string field_of(const Visit& visit);
+
 /// Gives a path for `Finding::fault`. An element goes by its first key, and all those without a key look alike.
 [[nodiscard]] std::string lasting_path_of(const Visit& visit, std::string_view field = {});
 
