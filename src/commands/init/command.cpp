@@ -7,7 +7,7 @@
 #include "patchset/base/text/words.hpp"
 #include "patchset/commands/common/command.hpp"
 #include "patchset/commands/report/columns.hpp"
-#include "patchset/core/config/json_schema.hpp"
+#include "patchset/commands/schema/json_schema.hpp"
 #include "patchset/project/kustomize/compiled.hpp"
 #include "patchset/project/rewrite/changes.hpp"
 #include "patchset/project/rewrite/document_edit.hpp"
@@ -38,14 +38,8 @@ struct Start {
   }
 };
 
-/// A symlink that leads nowhere counts too.
-bool is_name_taken(const std::filesystem::path& path) {
-  std::error_code missing;
-  return std::filesystem::exists(std::filesystem::symlink_status(path, missing));
-}
-
 void require_free_name(const std::filesystem::path& path, const char* hint) {
-  if (is_name_taken(path))
+  if (os::is_on_disk(path))
     throw Error(Code::AlreadyExists, {.file = kustomize::display_path(path)},
                 "this is there already, and init overwrites nothing", hint);
 }
@@ -57,9 +51,9 @@ std::string word_for_path(const std::filesystem::path& path) {
 
 /// Gives the way to the nearest schema file at or above the directory, up to `top`. If there is none, it adds one.
 std::string provide_schema(Start& start, const std::filesystem::path& top, Diagnostics& notes) {
-  const std::string current = config::json_schema();
+  const std::string current = editor::json_schema();
   for (std::filesystem::path place = start.directory;; place = place.parent_path()) {
-    if (const std::filesystem::path file = place / kSchemaFile; is_name_taken(file)) {
+    if (const std::filesystem::path file = place / kSchemaFile; os::is_on_disk(file)) {
       std::string found;
       Diagnostics().attempt([&] { found = rewrite::with_line_breaks(start.store.text(file).text()); });
       if (found != current) {
@@ -148,7 +142,7 @@ std::filesystem::path real_directory(const std::string& given) {
   std::error_code fault;
   std::filesystem::path path =
       (std::filesystem::weakly_canonical(std::filesystem::absolute(given), fault) / "").parent_path();
-  if (fault || (is_name_taken(path) && !std::filesystem::is_directory(path, fault)))
+  if (fault || (os::is_on_disk(path) && !std::filesystem::is_directory(path, fault)))
     throw Error(Code::Usage, {.file = given}, "this is not a directory", "name a directory, new or not");
   return path;
 }

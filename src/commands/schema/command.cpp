@@ -1,6 +1,6 @@
 // Prints the JSON Schema of what users write.
 #include "patchset/commands/common/command.hpp"
-#include "patchset/core/config/json_schema.hpp"
+#include "patchset/commands/schema/json_schema.hpp"
 
 namespace patchset::commands {
 
@@ -10,9 +10,9 @@ Command schema_command() {
       .name = "schema",
       .help = "Print the JSON Schema, for an editor or a linter",
       .flags = {{"kind", kind.get(), "PatchSet, Fragment or Library (default: any of them)", "KIND",
-                 config::described_kinds()}},
+                 editor::described_kinds()}},
       .operand = Operand::Nothing,
-      .run = [kind](const Request& /*request*/, Response& response) { response.output = config::json_schema(*kind); }};
+      .run = [kind](const Request& /*request*/, Response& response) { response.output = editor::json_schema(*kind); }};
 }
 
 }  // namespace patchset::commands

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "fields.hpp"
 #include "patchset/base/diag/placed.hpp"
+#include "patchset/core/config/fields.hpp"
 #include "patchset/core/config/section.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/source/url.hpp"

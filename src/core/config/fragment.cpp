@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "fields.hpp"
 #include "patchset/core/config/computed.hpp"
+#include "patchset/core/config/fields.hpp"
 #include "patchset/core/patch/value.hpp"
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/merged.hpp"

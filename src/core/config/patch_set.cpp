@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "fields.hpp"
 #include "patchset/base/text/suggest.hpp"
+#include "patchset/core/config/fields.hpp"
 #include "patchset/core/config/section.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/krm/resource_list.hpp"

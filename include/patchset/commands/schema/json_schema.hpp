@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace patchset::config {
+namespace patchset::commands::editor {
 
 /// Gives PatchSet, Fragment and Library.
 [[nodiscard]] std::vector<std::string> described_kinds();
@@ -13,4 +13,4 @@ namespace patchset::config {
 /// Gives the text of the schema of one of those kinds. Without a kind, the schema takes a document of any of them.
 [[nodiscard]] std::string json_schema(std::string_view kind = {});
 
-}  // namespace patchset::config
+}  // namespace patchset::commands::editor

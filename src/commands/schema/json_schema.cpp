@@ -1,4 +1,4 @@
-#include "patchset/core/config/json_schema.hpp"
+#include "patchset/commands/schema/json_schema.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -6,12 +6,13 @@
 #include <array>
 #include <span>
 
-#include "fields.hpp"
+#include "patchset/core/config/fields.hpp"
 #include "patchset/core/schema/parameter_keywords.hpp"
 
-namespace patchset::config {
+namespace patchset::commands::editor {
 namespace {
 
+using namespace config;
 using SchemaJson = nlohmann::ordered_json;
 
 constexpr std::array kDescribedKinds = {
@@ -158,4 +159,4 @@ std::string json_schema(std::string_view kind) {
   return schema_in_lines(document, "") + "\n";
 }
 
-}  // namespace patchset::config
+}  // namespace patchset::commands::editor
