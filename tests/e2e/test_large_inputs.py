@@ -51,10 +51,39 @@ def test_each_of_many_resources_is_patched_as_if_alone(ws):
     fragments = [{"path": "restricted.yaml"}]
     alone = run(ws, DEPLOYMENT, {"use": "restricted"}, fragments=fragments).ok().out
     assert "RuntimeDefault" in alone
-    # The comment makes the text so long that its maps are read only on demand.
+    # The comment makes the text so long that its maps are kept in the compact form.
     comment = "# " + "x" * 1500 + "\n"
     result = run(ws, numbered(DEPLOYMENT + comment), {"use": "restricted"}, fragments=fragments).ok()
     assert result.out == numbered(alone + comment)
+
+
+ODD_SPELLINGS = """\
+        args: ["a\\tb", 'it''s', [], {}, ~]
+        env:
+        - name: LONG
+          value: some words
+            carried on
+        - {name: EMPTY, value: ''}
+        command:
+        - |
+          # no comment
+
+"""
+
+
+@pytest.mark.parametrize("later", [{"runAsUser": 7}, {"capabilities": {"add": ["NET_ADMIN"]}}, {"seccompProfile": None}])
+def test_a_later_entry_changes_what_many_resources_have_alike_in_its_own_only(ws, later):
+    ws.write("restricted.yaml", RESTRICTED.read_bytes())
+    fragments = [{"path": "restricted.yaml"}]
+    template = DEPLOYMENT + ODD_SPELLINGS + "# " + "x" * 1500 + "\n"
+    entry = {"at": "$containers/*/securityContext", "patch": later}
+    first = run(ws, template, {"use": "restricted"}, fragments=fragments).ok().out
+    both = run(ws, template, {"use": "restricted"}, entry, fragments=fragments).ok().out
+    assert first != both
+    result = run(ws, numbered(template), {"use": "restricted"}, {**entry, "target": {"name": "app-.*[02468]"}},
+                 fragments=fragments).ok()
+    assert result.out == "---\n".join((first if number % 2 else both).replace("NUMBER", str(number))
+                                      for number in range(MANY))
 
 
 # Each entry depends on the one before it. Some of them warn, at once or in validation, of some resources only.

@@ -100,7 +100,7 @@ std::string dump(const std::vector<Document>& documents) {
 
 ReaderTrial compare_readers(const SourceText& source) {
   Arena arena;
-  const PlainDocuments plain = read_plain(source, 0, source.text().size(), arena, &arena.add_deferred_store());
+  const PlainDocuments plain = read_plain(source, 0, source.text().size(), arena, &arena.add_deferred_store(source));
   ReaderTrial trial{.plain_documents = plain.documents.size()};
   try {
     const std::string theirs = dump(read_yaml(source, 0, plain.unread, arena));

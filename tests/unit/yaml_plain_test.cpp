@@ -63,7 +63,8 @@ std::string mangled_manifest(std::mt19937& random) {
 std::string large_list(std::size_t items) {
   std::string text = "items:\n";
   for (std::size_t i = 0; i < items; ++i) {
-    text += "- spec:\n    padding: " + std::string(2000, 'x') + "\n    number: " + std::to_string(i) + "\n";
+    text += "- spec:\n    padding: [a, b, c, d, e, f, " + std::string(2000, 'x') + "]\n";
+    text += "    number: " + std::to_string(i) + "\n";
   }
   return text;
 }

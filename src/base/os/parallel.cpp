@@ -78,6 +78,23 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work
   run_with_helpers(count, work, cores.count());
 }
 
+void in_batches(std::size_t count, std::size_t batch, const std::function<void(std::size_t)>& work) {
+  in_parallel((count + batch - 1) / batch, [&](std::size_t number) {
+    for (std::size_t i = number * batch; i < std::min(count, (number + 1) * batch); ++i) work(i);
+  });
+}
+
+std::vector<std::size_t> positions_where(std::size_t count, const std::function<bool(std::size_t)>& test) {
+  constexpr std::size_t kBatch = 1024;
+  std::vector<char> holds(count);
+  in_batches(count, kBatch, [&](std::size_t i) { holds[i] = test(i) ? 1 : 0; });
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (holds[i] != 0) positions.push_back(i);
+  }
+  return positions;
+}
+
 void work_through(std::size_t count, std::string_view activity, const Progress& progress,
                   const std::function<void(std::size_t)>& work) {
   using Clock = std::chrono::steady_clock;

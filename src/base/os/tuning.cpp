@@ -41,7 +41,8 @@ void tune_heap() {
   };
   const int first_step = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ? kStep : 12 * kStep;
   if (mallopt(M_TOP_PAD, first_step) == 0) return;
-  mallopt(M_MMAP_THRESHOLD, kStep / 2);
+  // A large block that is mapped on its own must be faulted in anew each time.
+  mallopt(M_MMAP_THRESHOLD, 4 * kStep);
   mallopt(M_TRIM_THRESHOLD, first_step + kStep);
   char* const old_end = static_cast<char*>(sbrk(0));
   void* volatile const trigger = std::malloc(kMoreThanIsFree);

@@ -53,7 +53,8 @@ class Reassembly {
 
   /// The resources at the positions in `last` are to follow all the items of `node`.
   Node rebuild(const Node& node, bool is_root, std::span<const std::size_t> last = {}) {
-    const Node items = items_of(node, is_root);
+    const bool is_item = next_ < resources_.size() && yaml::shared(node, resources_[next_].original) && node.size > 0;
+    const Node items = is_item ? Node() : items_of(node, is_root);
     if (!items.exists()) {
       const Node now = node.is_map() ? next_resource(node) : node;
       queue(last);

@@ -69,6 +69,27 @@ void reject_secret_reads(const Value& value, const Node& source, yaml::Arena& ar
   }
 }
 
+/// The deepest come first, so that the patch sees at each place what it made of those inside.
+std::vector<Place> find_places(const Node& resource, const Options& options, path::Footprint* footprint) {
+  if (options.at.empty()) return {{{}, resource}};
+  std::vector<Place> places = options.at.front().find_all(resource, {{}, resource}, footprint);
+  if (options.at.size() > 1) {
+    const std::size_t of_first = places.size();
+    for (const path::Path& at : std::span(options.at).subspan(1))
+      std::ranges::move(at.find_all(resource, {{}, resource}, footprint), std::back_inserter(places));
+    if (places.size() > of_first) {
+      std::unordered_set<std::string> seen;
+      const auto is_seen = [&](const Place& place) { return !seen.insert(path::to_pointer(place.trail)).second; };
+      const auto others = places.begin() + static_cast<std::ptrdiff_t>(of_first);
+      std::for_each(places.begin(), others, is_seen);
+      places.erase(std::remove_if(others, places.end(), is_seen), places.end());
+    }
+    std::ranges::stable_sort(places, std::greater(), [](const Place& place) { return place.trail.size(); });
+  }
+  std::erase_if(places, [](const Place& place) { return place.node.is_null(); });
+  return places;
+}
+
 /// Applies one patch to one resource.
 class PatchRun {
  public:
@@ -80,9 +101,7 @@ class PatchRun {
         arena_(context.arena),
         guide_(context.catalog, {&options_, 1}, resource) {}
 
-  Patched run() && {
-    std::vector<Place> places = find_places();
-    if (places.empty()) return {.root = resource_};
+  Patched run(std::span<Place> places) && {
     result_.root = body_.is_json() ? run_json(places) : run_merge(places);
     if (result_.skips.size() == result_.places) result_.root = resource_;
     // A patch that replaces the whole resource leaves it the same resource.
@@ -104,27 +123,6 @@ class PatchRun {
   }
 
  private:
-  /// The deepest come first, so that the patch sees at each place what it made of those inside.
-  [[nodiscard]] std::vector<Place> find_places() const {
-    if (options_->at.empty()) return {{{}, resource_}};
-    std::vector<Place> places = options_->at.front().find_all(resource_, {{}, resource_}, context_.footprint);
-    if (options_->at.size() > 1) {
-      const std::size_t of_first = places.size();
-      for (const path::Path& at : std::span(options_->at).subspan(1))
-        std::ranges::move(at.find_all(resource_, {{}, resource_}, context_.footprint), std::back_inserter(places));
-      if (places.size() > of_first) {
-        std::unordered_set<std::string> seen;
-        const auto is_seen = [&](const Place& place) { return !seen.insert(path::to_pointer(place.trail)).second; };
-        const auto others = places.begin() + static_cast<std::ptrdiff_t>(of_first);
-        std::for_each(places.begin(), others, is_seen);
-        places.erase(std::remove_if(others, places.end(), is_seen), places.end());
-      }
-      std::ranges::stable_sort(places, std::greater(), [](const Place& place) { return place.trail.size(); });
-    }
-    std::erase_if(places, [](const Place& place) { return place.node.is_null(); });
-    return places;
-  }
-
   Node run_json(std::span<Place> places) {
     // `/metadata/annotations` always exists for a JSON patch.
     const Node had = krm::annotations(resource_);
@@ -136,7 +134,12 @@ class PatchRun {
 
   Node run_merge(std::span<Place> places) {
     Node merged = resource_;
-    if (!options_->at.empty()) {
+    if (!options_->at.empty() && has_nothing_for(places)) {
+      for (Place& place : places) {
+        static_cast<void>(guide_.type_at(place.trail));
+        admit(place);
+      }
+    } else if (!options_->at.empty()) {
       merged = edit_places(resource_, places);
     } else if (admit(places.front())) {
       merged = merge_into(places.front(), resource_, resource_, guide_.root_type(body_.written));
@@ -144,7 +147,10 @@ class PatchRun {
     if (!merged.exists()) return merged;
     if (context_.footprint != nullptr)
       std::erase_if(*context_.footprint, [&](const path::Access& each) { return is_undone(each); });
-    if (yaml::shared(merged, resource_)) return merged;
+    const auto is_untouched = [&](std::string_view key) { return yaml::shared(merged[key], resource_[key]); };
+    if (yaml::shared(merged, resource_) ||
+        (is_untouched("metadata") && is_untouched("kind") && is_untouched("apiVersion")))
+      return merged;
     const Node restored = restore_identity(merged, resource_, *options_, arena_);
     // Only at the top can a patch's name and kind be there to say what it is for.
     const bool is_at_top = std::ranges::any_of(places, [](const Place& place) { return place.trail.empty(); });
@@ -154,6 +160,13 @@ class PatchRun {
                   "set the option allowNameChange, or use a JSON patch");
     }
     return restored;
+  }
+
+  /// A fragment's patch is often empty, for want of an optional argument.
+  [[nodiscard]] bool has_nothing_for(std::span<const Place> places) const {
+    const Value& patch = std::get<Merge>(body_.form).patch;
+    return patch.is_literal() && patch.node.is_map() && patch.node.size == 0 && context_.footprint == nullptr &&
+           std::ranges::all_of(places, &Node::is_map, &Place::node);
   }
 
   /// Tells whether the access writes a part of the identity that `restore_identity` puts back.
@@ -269,7 +282,9 @@ class PatchRun {
 
 Patched apply(const Node& resource, const Body& body, const Options& options, const Context& context) {
   try {
-    return PatchRun(resource, body, options, context).run();
+    std::vector<Place> places = find_places(resource, options, context.footprint);
+    if (places.empty()) return {.root = resource};
+    return PatchRun(resource, body, options, context).run(places);
   } catch (const Error& error) {
     Diagnostic diagnostic = error.diagnostic();
     if (secret::contains_secret(resource)) diagnostic.where.excerpt.clear();

@@ -100,16 +100,12 @@ class Differ {
 
   void compare_maps(const Node& before, const Node& after, const schema::Type* type) {
     // Nearly always the old keys are still first and in order, and then nothing is left to pair.
-    const auto old_end =
-        std::ranges::mismatch(before.entries(), after.entries(), yaml::shared, &MapEntry::key, &MapEntry::key).in1;
-    const auto aligned = static_cast<std::size_t>(old_end - before.entries().begin());
-    const MapEntry* was = before.entries().data();
-    for (const MapEntry& entry : after.entries().first(aligned)) {
-      if (const Node& value = (was++)->value; !yaml::shared(value, entry.value))
-        compare_field(after, value, entry, type);
+    std::span<const MapEntry> old = before.entries();
+    std::span<const MapEntry> now = after.entries();
+    for (; !old.empty() && !now.empty() && yaml::shared(old[0].key, now[0].key);
+         old = old.subspan(1), now = now.subspan(1)) {
+      if (!yaml::shared(old[0].value, now[0].value)) compare_field(after, old[0].value, now[0], type);
     }
-    const std::span<const MapEntry> old = before.entries().subspan(aligned);
-    const std::span<const MapEntry> now = after.entries().subspan(aligned);
     if (old.empty()) {
       for (const MapEntry& entry : now) compare_field(after, {}, entry, type);
       return;

@@ -216,11 +216,12 @@ Node Draft::finish(yaml::Arena& arena) const {
   const std::span<const yaml::MapEntry> old = value_.entries();
   std::vector<yaml::MapEntry> entries;
   entries.reserve(fields_->all.size());
-  for (std::size_t i = 0; i < fields_->all.size(); ++i) {
-    const Draft* child = fields_->all[i];
-    if (child == nullptr ? old[i].value.exists() : child->value_.exists())
-      entries.push_back(child == nullptr ? old[i] : yaml::MapEntry{child->key_, child->finish(arena)});
+  entries.assign(old.begin(), old.end());
+  entries.resize(fields_->all.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (const Draft* child = fields_->all[i]) entries[i] = {child->key_, child->finish(arena)};
   }
+  std::erase_if(entries, [](const yaml::MapEntry& each) { return !each.value.exists(); });
   return yaml::with_entries(arena, value_, entries);
 }
 

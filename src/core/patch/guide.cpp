@@ -96,7 +96,9 @@ Node Guide::field_of(const Node& map, std::string_view key) const {
 
 const Type* Guide::type_at(std::span<Step> trail) const {
   const Type* type = root_type({});
+  // Only a map of which no schema knows needs to be looked at, so `node` follows no further than that needs.
   Node node = resource_;
+  std::size_t depth_of_node = 0;
   for (std::size_t i = 0; i < trail.size(); ++i) {
     Step& step = trail[i];
     if (step.in_list) {
@@ -104,11 +106,14 @@ const Type* Guide::type_at(std::span<Step> trail) const {
       if (!plan.keys.empty()) step.keys = plan.keys;
       type = plan.element;
       node = step.element;
-    } else {
-      if (field_of(node, "apiVersion").exists()) type = map_type(type, node, {});
-      type = field_type(type, trail.first(i + 1));
-      node = field_of(node, step.key);
+      depth_of_node = i + 1;
+      continue;
     }
+    if (type == nullptr || type->shape == schema::Shape::Any) {
+      for (; depth_of_node < i; ++depth_of_node) node = field_of(node, trail[depth_of_node].key);
+      if (field_of(node, "apiVersion").exists()) type = map_type(type, node, {});
+    }
+    type = field_type(type, trail.first(i + 1));
   }
   return type;
 }

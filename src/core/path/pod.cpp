@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <unordered_set>
 #include <utility>
 
 namespace patchset::path {
@@ -72,6 +71,17 @@ constexpr auto kPodRules = std::to_array<PodRule>({
     {"", "Template", "/objects/*", Holds::Resource},
 });
 
+constexpr std::uint8_t likeness_of(std::string_view kind) {
+  return static_cast<std::uint8_t>(kind.size() * 41 + kind.front() * 7 + kind.back());
+}
+
+/// This tells most other kinds from those of the rules at once.
+constexpr auto kKindsWithRules = [] {
+  std::array<bool, 256> is_like_one{};
+  for (const PodRule& rule : kPodRules) is_like_one[likeness_of(rule.kind)] = true;
+  return is_like_one;
+}();
+
 std::string_view group_of(const Node& resource) {
   const std::string_view api_version = resource["apiVersion"].text();
   return api_version == "v1" ? "" : api_version.substr(0, api_version.find('/'));
@@ -82,13 +92,8 @@ bool is_declared_for(const PodTemplate& declared, const Node& resource) {
 }
 
 std::span<const PodRule> rules_for(const Node& resource) {
-  static const std::unordered_set<std::string_view> kKinds = [] {
-    std::unordered_set<std::string_view> kinds;
-    for (const PodRule& rule : kPodRules) kinds.insert(rule.kind);
-    return kinds;
-  }();
   const std::string_view kind = resource["kind"].text();
-  if (!kKinds.contains(kind)) return {};
+  if (kind.empty() || !kKindsWithRules[likeness_of(kind)]) return {};
   const std::string_view group = group_of(resource);
   const auto fits = [&](const PodRule& rule) { return rule.kind == kind && rule.group == group; };
   const std::span<const PodRule> rules = kPodRules;
@@ -100,12 +105,22 @@ bool is_same_place(const Place& a, const Place& b) {
   return yaml::shared(a.node, b.node) && to_pointer(a.trail) == to_pointer(b.trail);
 }
 
+constexpr std::string_view first_key(std::string_view path) { return path.substr(1, path.find('/', 1) - 1); }
+
+/// Holds the keys of each of the usual paths, and after them empty ones.
+constexpr auto kUsualKeys = [] {
+  std::array<std::array<std::string_view, 5>, kUsualPodPaths.size()> keys{};
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    std::string_view rest = kUsualPodPaths[i];
+    for (auto key = keys[i].begin(); !rest.empty(); rest.remove_prefix(1 + key++->size())) *key = first_key(rest);
+  }
+  return keys;
+}();
+
 class PodFinder {
  public:
   PodFinder(Start start, const PodTemplates* declared, Footprint* footprint) : start_(start), footprint_(footprint) {
     if (declared != nullptr) declared_ = *declared;
-    constexpr std::size_t kUsualDepth = 4;
-    trail_.reserve(kUsualDepth);
   }
 
   void search_resource(const Node& resource) {
@@ -117,9 +132,8 @@ class PodFinder {
     if (pods_.size() == found_before) {
       for (const PodRule& rule : rules_for(resource)) search(resource, rule.path, rule.holds);
     }
-    for (const std::string_view path : kUsualPodPaths) {
-      if (pods_.size() == found_before) search(resource, path, Holds::Pod);
-    }
+    for (std::size_t i = 0; i < kUsualKeys.size() && pods_.size() == found_before; ++i)
+      footprint_ != nullptr ? search(resource, kUsualPodPaths[i], Holds::Pod) : look_at(resource, kUsualKeys[i]);
     search_declared(resource, true);
   }
 
@@ -132,6 +146,17 @@ class PodFinder {
     note_key(footprint_, Access::Kind::Presence, trail, "spec");
     if (footprint_ != nullptr) footprint_->back().trail.push_back({.key = "containers"});
     return node["spec"]["containers"].is_list();
+  }
+
+  /// Does what `search` does where no reads are noted, and builds a trail only for a pod. Most searches end here.
+  void look_at(Node node, std::span<const std::string_view> keys) {
+    std::size_t depth = 0;
+    for (; !keys[depth].empty() && node.is_map(); ++depth) node = node[keys[depth]];
+    if (!node["spec"]["containers"].is_list()) return;
+    yaml::Trail& trail = pods_.emplace_back(Place{{}, node}).trail;
+    trail.reserve(trail_.size() + depth);
+    trail.assign(trail_.begin(), trail_.end());
+    for (const std::string_view key : keys.first(depth)) trail.push_back({.key = key});
   }
 
   void search_declared(const Node& resource, bool from_library) {
@@ -151,7 +176,7 @@ class PodFinder {
     if (!node.is_collection())
       return note(footprint_, node.is_set() ? Access::Kind::Value : Access::Kind::Presence, trail_);
     if (path.empty()) return arrive(node, holds);
-    const std::string_view key(path.begin() + 1, std::find(path.begin() + 1, path.end(), '/'));
+    const std::string_view key = first_key(path);
     const auto enter = [&](const yaml::Step& step, const Node& child) {
       if (footprint_ == nullptr && !child.is_collection()) return;
       trail_.push_back(step);
@@ -204,7 +229,9 @@ bool has_own_pod_places(const Node& resource, const PodTemplates* declared) {
 }
 
 bool passes_like(std::span<const yaml::Step> trail, const Place& pod) {
-  const auto alike = [](const yaml::Step& a, const yaml::Step& b) { return a.in_list == b.in_list && a.key == b.key; };
+  const auto alike = [](const yaml::Step& a, const yaml::Step& b) {
+    return a.in_list == b.in_list && yaml::same_text(a.key, b.key);
+  };
   return trail.size() >= pod.trail.size() && std::ranges::equal(trail.first(pod.trail.size()), pod.trail, alike);
 }
 

@@ -41,15 +41,15 @@ struct Definition {
 }  // namespace
 
 const KindInfo* built_in_kind(std::string_view api_version, std::string_view kind) {
+  // Nearly always this is asked many times in a row about one resource.
+  thread_local const KindRow* last = std::begin(table::kKinds);
+  if (yaml::same_text(last->kind, kind) && yaml::same_text(last->api_version, api_version)) return &last->info;
   const auto name_of = [](const KindRow& row) { return std::pair(row.kind, row.api_version); };
   const std::pair name(kind, api_version);
-  // Most kinds differ in their first byte, which spares a call of memcmp at each step of the search.
-  const auto sorts_before = [&](const KindRow& other) {
-    if (kind.empty() || other.kind.front() == kind.front()) return name_of(other) < name;
-    return std::char_traits<char>::lt(other.kind.front(), kind.front());
-  };
-  const auto* row = std::partition_point(std::begin(table::kKinds), std::end(table::kKinds), sorts_before);
-  return row != std::end(table::kKinds) && name_of(*row) == name ? &row->info : nullptr;
+  const auto* row = std::ranges::lower_bound(table::kKinds, name, {}, name_of);
+  if (row == std::end(table::kKinds) || name_of(*row) != name) return nullptr;
+  last = row;
+  return &row->info;
 }
 
 std::span<const KindRow> built_in_kinds() { return table::kKinds; }

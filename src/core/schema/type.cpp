@@ -3,25 +3,24 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <string>
 
 namespace patchset::schema {
-namespace {
-
-/// Gives `a < b`. Most names differ in their first byte, which spares a call of memcmp at each step of a search.
-bool sorts_before(std::string_view a, std::string_view b) {
-  if (a.empty() || b.empty() || a.front() == b.front()) return a < b;
-  return std::char_traits<char>::lt(a.front(), b.front());
-}
-
-}  // namespace
 
 const Type* field_type(const Type* object, std::string_view name) {
   if (object == nullptr) return nullptr;
-  const auto field = std::partition_point(object->fields.begin(), object->fields.end(),
-                                          [&](const Field& other) { return sorts_before(other.name, name); });
-  if (field != object->fields.end() && field->name == name) return field->type;
-  return object->open ? object->element : nullptr;
+  const std::span<const Field> fields = object->fields;
+  // The same few fields are asked for again and again, so the place where a like name was last found is tried first.
+  thread_local std::array<std::uint16_t, 256> last_places{};
+  const std::size_t likeness = name.empty() ? 0 : name.size() * 41 + name.front() * 7 + name.back();
+  std::uint16_t& last = last_places[(likeness + fields.size() * 17) % last_places.size()];
+  if (last < fields.size() && yaml::same_text(fields[last].name, name)) return fields[last].type;
+  const auto field = std::ranges::lower_bound(fields, name, {}, &Field::name);
+  if (field == fields.end() || field->name != name) return object->open ? object->element : nullptr;
+  last = static_cast<std::uint16_t>(field - fields.begin());
+  return field->type;
 }
 
 Pattern::Pattern(std::string_view text) : text_(text) {}

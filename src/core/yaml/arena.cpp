@@ -8,10 +8,10 @@
 #include <new>
 #include <utility>
 
-#include "deferred.hpp"
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/base/diag/limits.hpp"
 #include "patchset/base/os/tuning.hpp"
+#include "patchset/core/yaml/deferred.hpp"
 
 namespace patchset::yaml {
 
@@ -23,9 +23,12 @@ void Arena::Pool::add_range(const char* begin, std::size_t size) {
 }
 
 void Arena::Pool::add_block(std::size_t at_least) {
-  // Each block adds half as much again, so that small arenas waste little and large ones make few calls.
+  // Blocks grow with the arena, so that small arenas waste little and large ones make few calls.
   constexpr std::size_t kSmallestBlock = std::size_t{2} << 10U;
-  const std::size_t size = std::max(at_least, std::clamp(allocated_ / 2, kSmallestBlock, os::kHugePageBytes));
+  constexpr std::size_t kUsualBlock = std::size_t{128} << 10U;
+  const bool is_large = allocated_ >= 2 * os::kHugePageBytes;
+  const std::size_t size =
+      std::max(at_least, is_large ? os::kHugePageBytes : std::clamp(allocated_ / 2, kSmallestBlock, kUsualBlock));
   void* block = nullptr;
   if (posix_memalign(&block, size >= os::kHugePageBytes ? os::kHugePageBytes : alignof(Node), size) != 0) {
     throw std::bad_alloc();
@@ -45,6 +48,12 @@ void* Arena::Pool::allocate(std::size_t size) {
   next_ += padded;
   left_ -= padded;
   return place;
+}
+
+void Arena::Pool::give_back(const void* unused) {
+  const std::size_t spare = (next_ - static_cast<const char*>(unused)) / alignof(Node) * alignof(Node);
+  next_ -= spare;
+  left_ += spare;
 }
 
 void* Arena::Pool::copy(const void* bytes, std::size_t size) {
@@ -75,7 +84,11 @@ SourceText& Arena::add_source(std::string name, std::string bytes) {
   return source;
 }
 
-DeferredStore& Arena::add_deferred_store() { return *stores_.emplace_back(std::make_shared<DeferredStore>()); }
+DeferredStore& Arena::add_deferred_store(const SourceText& source) {
+  DeferredStore& store = *stores_.emplace_back(std::make_shared<DeferredStore>());
+  store.source = &source;
+  return store;
+}
 
 std::string_view Arena::keep(std::string_view text) {
   return {static_cast<const char*>(lasting_.copy(text.data(), text.size())), text.size()};

@@ -161,7 +161,7 @@ void Emitter::child(const MapEntry& entry, std::size_t indent) {
   }
   writer_.start_child(indent);
   const std::string opening = is_item ? "-" : spell_key(entry.key, layout_, false);
-  if (opening.starts_with("? ")) {
+  if (opening.front() == '?' && opening[1] == ' ') {
     writer_.write(std::string_view(opening).substr(0, opening.size() - 1));
     writer_.start_child(indent);
     writer_.write(":");
@@ -173,12 +173,14 @@ void Emitter::child(const MapEntry& entry, std::size_t indent) {
 
 void Emitter::value(const Node& node, std::size_t indent, bool is_item, std::string_view comment) {
   const std::string gap(is_item ? layout_.dash_width - 1 : 1, ' ');
-  const std::string remark = (comment.starts_with('#') ? " " : "") + std::string(comment);
+  const std::string remark = comment.starts_with('#') ? " " + std::string(comment) : std::string(comment);
   const std::size_t inner = indent + (is_item          ? layout_.dash_width
                                       : node.is_list() ? layout_.list_indent
                                                        : layout_.map_indent);
   if (is_one_liner(node)) {
-    writer_.write(gap + spell(node, layout_) + remark);
+    writer_.write(gap);
+    writer_.write(spell(node, layout_));
+    writer_.write(remark);
     writer_.end_line();
   } else if (!node.is_collection()) {
     writer_.write(gap);
@@ -202,9 +204,10 @@ void Emitter::comment_line(std::string_view comment, std::size_t indent) {
 
 void Emitter::comments_above(const Lines& lines, std::size_t start, std::size_t indent) {
   if (!lines.opens_line(start)) return;
-  const std::size_t column = lines.column(start);
+  std::size_t line = lines.line_start(start);
+  const std::size_t column = start - line;
   std::vector<std::string_view> comments;
-  for (std::size_t line = lines.line_start(start); lines.before_break(line) != line;) {
+  while (lines.before_break(line) != line) {
     line = lines.line_start(lines.before_break(line));
     const std::size_t first = lines.skip_blanks(line);
     if (is_break(lines.at(first))) continue;

@@ -14,14 +14,15 @@ std::uint32_t hash_of_key(std::string_view key) {
 }  // namespace
 
 KeyIndex::KeyIndex(std::span<const MapEntry> entries) : entries_(entries) {
-  constexpr std::size_t kWorthHashing = 32;
   if (entries.size() < kWorthHashing) return;
   may_have_converted_ = std::ranges::any_of(entries, [](const MapEntry& entry) { return entry.key.has(kConverted); });
   slots_.resize(std::bit_ceil(entries.size() * 2));
   for (std::uint32_t i = 0; i < entries.size(); ++i) {
     if (!entries[i].key.is_scalar()) continue;
     const std::uint32_t key_hash = hash_of_key(entries[i].key.text());
-    if (Slot& slot = slots_[slot_for(entries[i].key.text(), key_hash)]; slot.place == 0) slot = {key_hash, i + 1};
+    Slot& slot = slots_[slot_for(entries[i].key.text(), key_hash)];
+    has_twins_ = has_twins_ || slot.place != 0;
+    if (slot.place == 0) slot = {key_hash, i + 1};
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "patchset/core/yaml/deferred.hpp"
 #include "patchset/core/yaml/lines.hpp"
 
 namespace patchset::yaml {
@@ -143,7 +144,7 @@ std::vector<MapEntry> written_children(const Node& collection) {
 }
 
 Node last_leaf(Node node) {
-  while (is_block_collection(node) && !node.is_deferred()) {
+  while (is_block_collection(node) && (!node.is_deferred() || ends_in_block_scalar(node))) {
     if (node.is_list()) {
       node = node.items().back();
       continue;

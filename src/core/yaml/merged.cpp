@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "patchset/base/diag/diagnostic.hpp"
+#include "patchset/core/yaml/key_index.hpp"
 
 namespace patchset::yaml {
 namespace {
@@ -58,17 +59,15 @@ bool has_merged_map(const Node& node) {
 }  // namespace
 
 bool needs_merging(std::span<const MapEntry> written) {
-  constexpr std::size_t kWorthHashing = 32;
-  if (written.size() >= kWorthHashing) {
-    KeySet taken(written.size());
-    return std::ranges::any_of(
-        written, [&](const MapEntry& entry) { return entry.key.has(kMerges) || !claim(taken, entry.key); });
+  if (written.size() >= KeyIndex::kWorthHashing) {
+    return std::ranges::any_of(written, [](const MapEntry& entry) { return entry.key.has(kMerges); }) ||
+           KeyIndex(written).has_twins();
   }
   for (std::size_t i = 0; i < written.size(); ++i) {
     const Node& key = written[i].key;
     if (key.has(kMerges)) return true;
     for (const MapEntry& earlier : written.first(i)) {
-      if (earlier.key.size == key.size && key.is_scalar() && earlier.key.text() == key.text()) return true;
+      if (earlier.key.size == key.size && key.is_scalar() && same_text(earlier.key.text(), key.text())) return true;
     }
   }
   return false;

@@ -41,15 +41,17 @@ bool compare(const Node& a, const Node& b) {
   });
 }
 
+/// kubectl makes "true", "false" or a number of a kConverted key.
+bool may_be_converted_key(std::string_view key) {
+  return !key.empty() && (key.front() <= '9' || same_text(key, "true") || same_text(key, "false"));
+}
+
 const MapEntry* find_entry(const Node& map, std::string_view key) {
-  if (!map.is_map()) return nullptr;
   const std::span<const MapEntry> entries = map.entries();
-  unsigned key_flags = 0;
   for (const MapEntry& entry : entries) {
     if (entry.key.size == key.size() && entry.key.is_scalar() && same_text(entry.key.text(), key)) return &entry;
-    key_flags |= entry.key.flags;
   }
-  return (key_flags & kConverted) != 0 ? find_converted(entries, key) : nullptr;
+  return may_be_converted_key(key) ? find_converted(entries, key) : nullptr;
 }
 
 }  // namespace

@@ -6,7 +6,14 @@
 #include <iterator>
 #include <utility>
 
+#include "children.hpp"
+
 namespace patchset::yaml {
+namespace {
+
+std::size_t bytes_of_children(const Node& node) { return count_children(node) * sizeof(Node); }
+
+}  // namespace
 
 /// Copies the children that lie in a scratch arena, and perhaps in a PackedTree, into one block.
 class PackedTree::Mover {
@@ -16,9 +23,8 @@ class PackedTree::Mover {
   [[nodiscard]] std::size_t measure(const Node& node) const {
     if (!moves(node)) return 0;
     std::size_t bytes = bytes_of_children(node);
-    for (const Node& item : node.items()) bytes += measure(item);
-    for (const MapEntry& entry : node.entries()) {
-      if (entry.value.is_collection()) bytes += measure(entry.value);
+    for (const Node& child : children_of(node)) {
+      if (child.is_collection()) bytes += measure(child);
     }
     return bytes;
   }
@@ -26,22 +32,16 @@ class PackedTree::Mover {
   /// Advances `next` past what it copies.
   void move(Node& node, std::byte*& next) const {
     if (!moves(node)) return;
-    void* const children = std::memcpy(next, node.data, bytes_of_children(node));
+    node.data = std::memcpy(next, node.data, bytes_of_children(node));
     next += bytes_of_children(node);
-    node.data = children;
-    for (std::size_t i = 0; i < node.size; ++i) {
-      Node& child = node.is_map() ? static_cast<MapEntry*>(children)[i].value : static_cast<Node*>(children)[i];
+    for (Node& child : children_of(node)) {
       if (child.is_collection()) move(child, next);
     }
   }
 
  private:
-  static std::size_t bytes_of_children(const Node& node) {
-    return node.size * (node.is_map() ? sizeof(MapEntry) : sizeof(Node));
-  }
-
   [[nodiscard]] bool moves(const Node& node) const {
-    return node.is_collection() && node.size > 0 &&
+    return node.is_collection() && node.size > 0 && !node.is_deferred() &&
            (scratch_.owns(node.data) || (also_ != nullptr && also_->owns(node.data)));
   }
 
@@ -57,7 +57,8 @@ bool PackedTree::owns(const void* address) const {
   return contains(packed_) || std::ranges::any_of(additions_, contains);
 }
 
-PackedTree::Packed PackedTree::pack(const Node& root, const Arena& scratch) const {
+PackedTree::Packed PackedTree::pack(const Node& root, const Arena& scratch, CommonParts* common) const {
+  if (common != nullptr && scratch.owns(root.data)) common->share(root, root.source, *this);
   const std::size_t fresh = Mover(scratch, nullptr).measure(root);
   if (fresh == 0) return {root};
 
@@ -88,6 +89,21 @@ void PackedTree::keep_forever() {
   if (!packed_.empty()) kept_.push_back(std::exchange(packed_, {}));
   std::ranges::move(additions_, std::back_inserter(kept_));
   additions_.clear();
+}
+
+void CommonParts::share(const Node& collection, const SourceText* own, const PackedTree& tree) {
+  const auto is_fresh = [&](const Node& node) { return node.is_collection() && scratch_.owns(node.data); };
+  const auto will_be_freed = [&](const Node& node) { return is_fresh(node) || tree.owns(node.data); };
+  for (Node& child : children_of(collection)) {
+    if (child.is_deferred() || !is_fresh(child)) continue;
+    share(child, own, tree);
+    if (child.source == own || std::ranges::any_of(children_of(child), will_be_freed)) continue;
+    const std::string_view bytes(static_cast<const char*>(child.data), bytes_of_children(child));
+    const auto [known, is_new] = copies_.try_emplace(bytes);
+    if (is_new) continue;
+    if (known->second == nullptr) known->second = lasting_.keep(bytes).data();
+    child.data = known->second;
+  }
 }
 
 }  // namespace patchset::yaml

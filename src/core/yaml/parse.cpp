@@ -75,7 +75,7 @@ Stream parse(const SourceText& source, Arena& arena) {
   std::vector<std::vector<Document>> pieces(arenas.size());
   // A tree takes three or four times the memory of its text, and most of a large one is never looked at.
   constexpr std::size_t kLargeText = std::size_t{2} << 20U;
-  DeferredStore* const store = source.text().size() >= kLargeText ? &arena.add_deferred_store() : nullptr;
+  DeferredStore* const store = source.text().size() >= kLargeText ? &arena.add_deferred_store(source) : nullptr;
   os::in_parallel(pieces.size(),
                   [&](std::size_t i) { pieces[i] = read_piece(source, cuts[i], cuts[i + 1], arenas[i], store); });
 

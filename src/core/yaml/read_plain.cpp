@@ -1,13 +1,15 @@
 // Reads plainly written YAML several times as fast as libyaml does, and leaves all else to it.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <exception>
 #include <string>
 
-#include "deferred.hpp"
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/base/text/unicode.hpp"
+#include "patchset/core/yaml/deferred.hpp"
 #include "patchset/core/yaml/lines.hpp"
 #include "patchset/core/yaml/readers.hpp"
 #include "patchset/core/yaml/scalar.hpp"
@@ -16,6 +18,8 @@
 
 namespace patchset::yaml {
 namespace {
+
+using namespace std::string_view_literals;
 
 /// This is thrown at text that is left to libyaml, whether it is valid or not.
 struct NotPlain : std::exception {};
@@ -85,19 +89,22 @@ class ByteSet {
 };
 
 constexpr ByteSet kIndicators("?:,[]{}#&*!|>%@` \n");
-constexpr ByteSet kStopsInBlock(":#\n");
-constexpr ByteSet kStopsInFlow(":#\n,[]{}?");
+// The text ends in a line break, or else where its source does, which a zero byte follows.
+constexpr ByteSet kStopsInBlock(":#\n\0"sv);
+constexpr ByteSet kStopsInFlow(":#\n,[]{}?\0"sv);
 
-/// The loop has a fixed length and no branch, so that the compiler checks many bytes at once.
+/// Checks sixteen bytes at once.
 template <std::size_t Length>
 bool is_printable_ascii(const char* bytes) {
-  unsigned char others = 0;
-  for (std::size_t i = 0; i < Length; ++i) {
-    const auto byte = static_cast<unsigned char>(bytes[i]);
-    others |= static_cast<unsigned char>(static_cast<int>(static_cast<unsigned char>(byte - ' ') > '~' - ' ') &
-                                         static_cast<int>(byte != '\n'));
+  using Bytes = signed char __attribute__((vector_size(16)));
+  Bytes others{};
+  for (std::size_t i = 0; i < Length; i += sizeof(Bytes)) {
+    Bytes some;
+    std::memcpy(&some, bytes + i, sizeof some);
+    others |= ((some < ' ') & (some != '\n')) | (some > '~');
   }
-  return others == 0;
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(others);
+  return (halves[0] | halves[1]) == 0;
 }
 
 char unescape(char letter) {
@@ -145,13 +152,13 @@ void PlainScanner::find_token() {
     if (peek() != '\n' && peek() != '#') break;
   }
   document_ended_ = at_end();
-  if (document_ended_ || position_ != line_) return;
+  if (document_ended_ || position_ != line_ || (peek() != '-' && peek() != '.')) return;
   const std::string_view line = text_.substr(position_);
   document_ended_ = Lines(line).is_marker(0);
   if (!document_ended_ && (line.starts_with("---") || line.starts_with("..."))) throw NotPlain();
 }
 
-void PlainScanner::next_line() {
+[[gnu::flatten, gnu::noinline]] void PlainScanner::next_line() {
   if (!at_line_end()) throw NotPlain();
   position_ = line_end(position_) + 1;
   find_token();
@@ -161,19 +168,19 @@ std::string_view PlainScanner::unquoted_words(bool in_flow) {
   const ByteSet& stops = in_flow ? kStopsInFlow : kStopsInBlock;
   const std::size_t begin = position_;
   for (;; ++position_) {
-    std::size_t stop = position_;
-    while (!stops.has(at(stop))) ++stop;
-    position_ = stop;
+    const char* stop = text_.data() + position_;
+    while (!stops.has(*stop)) ++stop;
+    position_ = stop - text_.data();
     const bool is_text = peek() == ':' ? !at_indicator(':') : peek() == '#' && !at_line_end();
     if (!is_text) break;
     if (in_flow && stops.has(peek(1))) throw NotPlain();
   }
   std::size_t end = position_;
   while (end > begin && text_[end - 1] == ' ') --end;
-  return text_.substr(begin, end - begin);
+  return {text_.data() + begin, end - begin};
 }
 
-PlainScanner::Scalar PlainScanner::quoted_scalar() {
+[[gnu::noinline]] PlainScanner::Scalar PlainScanner::quoted_scalar() {
   const char quote = peek();
   const char escape = quote == '"' ? '\\' : '\'';
   Scalar scalar{.begin = position(), .style = quote == '"' ? Style::DoubleQuoted : Style::SingleQuoted};
@@ -190,7 +197,7 @@ PlainScanner::Scalar PlainScanner::quoted_scalar() {
   return scalar;
 }
 
-PlainScanner::Scalar PlainScanner::scalar(bool in_flow) {
+[[gnu::flatten, gnu::noinline]] PlainScanner::Scalar PlainScanner::scalar(bool in_flow) {
   if (peek() == '"' || peek() == '\'') return quoted_scalar();
   if (kIndicators.has(peek()) || at_indicator('-')) throw NotPlain();
   const std::uint32_t begin = position();
@@ -263,6 +270,9 @@ class PlainReader {
     }
   }
 
+ private:
+  using Scalar = PlainScanner::Scalar;
+
   Node read_root() {
     const int column = in_.column();
     if (column == PlainScanner::kEndOfDocument) throw NotPlain();
@@ -270,10 +280,13 @@ class PlainReader {
     return builder_.finish();
   }
 
- private:
-  using Scalar = PlainScanner::Scalar;
+  void close(std::uint32_t end) {
+    builder_.close(end);
+    if (builder_.latest().has(kMerged)) merged_end_ = builder_.latest().end;
+  }
 
-  void add(const Scalar& scalar) {
+  [[gnu::flatten, gnu::noinline]] void add(const Scalar& scalar) {
+    ++scalars_;
     const Kind kind = scalar.style == Style::Plain ? resolve_plain(scalar.value) : Kind::String;
     builder_.scalar({.begin = scalar.begin, .end = scalar.end, .kind = kind, .style = scalar.style}, scalar.value);
   }
@@ -289,15 +302,14 @@ class PlainReader {
     return past_colon;
   }
 
-  void map(int column, Scalar key) {
-    builder_.open({.begin = key.begin, .kind = Kind::Map, .style = Style::Block});
-    for (;; key = in_.scalar(false)) {
-      const std::uint32_t past_colon = add_key(key);
+  void map(int column, const Scalar& first_key) {
+    builder_.open({.begin = first_key.begin, .kind = Kind::Map, .style = Style::Block});
+    for (std::uint32_t past_colon = add_key(first_key);; past_colon = add_key(in_.scalar(false))) {
       in_.at_line_end() ? value_below_key(column, past_colon) : child(column, false);
       if (in_.column() > column) throw NotPlain();
       if (in_.column() < column) break;
     }
-    builder_.close(0);
+    close(0);
   }
 
   void value_below_key(int column, std::uint32_t past_colon) {
@@ -305,12 +317,13 @@ class PlainReader {
     if (in_.column() == column && in_.at_indicator('-')) return list();
     if (in_.column() <= column) return add({.begin = past_colon, .end = past_colon});
     const Arena::Checkpoint before = arena_.checkpoint();
+    const std::size_t scalars_before = scalars_;
     child(column, true);
-    // The renderer asks whether a map ends in a block scalar, and must not have to read a deferred one to know.
+    constexpr std::size_t kFewestDeferred = 10;
     Node& value = builder_.latest();
-    if (store_ != nullptr && is_worth_deferring(value) && value.end != literal_end_ && arena_.rewind(before)) {
+    const bool is_worth_deferring = value.is_map() && scalars_ - scalars_before >= kFewestDeferred;
+    if (store_ != nullptr && is_worth_deferring && merged_end_ <= value.begin && arena_.rewind(before))
       value = defer(value, *store_, arena_);
-    }
   }
 
   void list() {
@@ -323,7 +336,7 @@ class PlainReader {
       in_.column() > column ? child(column, true) : add({.begin = past_dash, .end = past_dash});
     }
     if (in_.column() > column) throw NotPlain();
-    builder_.close(0);
+    close(0);
   }
 
   /// Reads any value within a collection at column `parent`. On a key's line, no block collection can open.
@@ -333,7 +346,6 @@ class PlainReader {
       flow_value();
     } else if (in_.peek() == '|') {
       add(in_.literal(parent));
-      literal_end_ = in_.position();
     } else {
       const int column = in_.column();
       Scalar scalar = in_.scalar(false);
@@ -358,7 +370,7 @@ class PlainReader {
       if (more) in_.skip(1);
     }
     if (in_.peek() != closing) throw NotPlain();
-    builder_.close(in_.position() + 1);
+    close(in_.position() + 1);
     in_.skip(1);
   }
 
@@ -366,7 +378,8 @@ class PlainReader {
   TreeBuilder builder_;
   Arena& arena_;
   DeferredStore* store_;
-  std::uint32_t literal_end_ = 0;  ///< The latest block scalar ends here.
+  std::size_t scalars_ = 0;       ///< This many have been read.
+  std::uint32_t merged_end_ = 0;  ///< The latest kMerged map ends here.
 };
 
 }  // namespace
@@ -384,10 +397,6 @@ PlainDocuments read_plain(const SourceText& source, std::size_t begin, std::size
   }
   result.unread = end;
   return result;
-}
-
-Node read_plain_map(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena) {
-  return PlainReader(source, begin, end, arena, nullptr).read_root();
 }
 
 }  // namespace patchset::yaml

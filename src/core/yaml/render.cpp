@@ -8,6 +8,7 @@
 #include "patchset/base/diag/diagnostic.hpp"
 #include "patchset/base/os/parallel.hpp"
 #include "patchset/base/text/unicode.hpp"
+#include "patchset/core/yaml/deferred.hpp"
 #include "patchset/core/yaml/parse.hpp"
 #include "splicer.hpp"
 
@@ -28,16 +29,8 @@ bool reads_as(const std::string& text, const Node& wanted, bool is_manifest) {
 
 /// Looks for a possible block scalar, anchor, tag, explicit key, tab, Unicode line break or BOM.
 /// Those are what can make one line change the meaning of another.
-bool is_intricate(std::string_view text) {
-  static constexpr auto kSigns = [] {
-    std::array<bool, 256> signs{};
-    for (const char c : std::string_view("|>&!?\t\x85\xA8\xA9\xBB")) signs[static_cast<unsigned char>(c)] = true;
-    return signs;
-  }();
-  // Most texts have none, so a loop without a branch is the quickest.
-  bool has_sign = false;
-  for (const char c : text) has_sign |= kSigns[static_cast<unsigned char>(c)];
-  return has_sign;
+bool is_intricate(const std::string& text) {
+  return std::strcspn(text.c_str(), "|>&!?\t\x85\xA8\xA9\xBB") < text.size();
 }
 
 /// Tells whether the text has a line break of YAML 1.1, or a BOM after its start.
@@ -58,6 +51,7 @@ bool edits_flow(const Node& node) {
 std::string splice_checked(const Document& document, const Node& wanted, const Habits& habits, bool final_break) {
   // Reading a huge document twice would double the run. Those are ResourceLists, which programs wrote in plain style.
   constexpr std::size_t kLargestChecked = std::size_t{4} << 20U;
+  const Glance glance;
   const Layout layout = layout_of(document.root, habits);
   std::string text = Splicer(document, layout).splice(wanted, final_break);
   const bool checked = text.size() <= kLargestChecked
@@ -132,16 +126,14 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
   };
   constexpr std::size_t kBatch = 64;
   spliced_.resize(changed.size());
-  os::in_parallel((changed.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
-    for (std::size_t i = batch * kBatch; i < std::min(changed.size(), (batch + 1) * kBatch); ++i) {
-      const Document& document = documents[changed[i]];
-      spliced_[i] = {.position = changed[i], .own = splice_checked(document, roots[changed[i]], habits, final_break)};
-      if (!is_needed_whole(changed[i])) {
-        spliced_[i].share_ends_with(lines.between(document.begin, document.end));
-      } else if (!added.empty()) {
-        // Many small documents that each grew would otherwise hold twice their size.
-        spliced_[i].own.shrink_to_fit();
-      }
+  os::in_batches(changed.size(), kBatch, [&](std::size_t i) {
+    const Document& document = documents[changed[i]];
+    spliced_[i] = {.position = changed[i], .own = splice_checked(document, roots[changed[i]], habits, final_break)};
+    if (!is_needed_whole(changed[i])) {
+      spliced_[i].share_ends_with(lines.between(document.begin, document.end));
+    } else if (!added.empty()) {
+      // Many small documents that each grew would otherwise hold twice their size.
+      spliced_[i].own.shrink_to_fit();
     }
   });
 
@@ -176,6 +168,7 @@ Rendered::Rendered(const Stream& stream, std::span<const Node> roots, bool final
 
 std::vector<std::string_view> Rendered::pieces() const {
   std::vector<std::string_view> all;
+  all.reserve(2 * spliced_.size() + 1);
   const auto append = [&](std::string_view piece) {
     if (!all.empty() && all.back().data() + all.back().size() == piece.data()) {
       all.back() = {all.back().data(), all.back().size() + piece.size()};

@@ -109,23 +109,32 @@ bool is_timestamp(std::string_view text) {
          text.find_first_not_of("0123456789.:+-Z \t") == std::string_view::npos;
 }
 
-}  // namespace
+[[gnu::flatten, gnu::noinline]] Kind resolve_word(std::string_view text) {
+  const auto is = [&](std::string_view word) { return same_text(word, text); };
+  if (is("~") || is("null") || is("Null") || is("NULL")) return Kind::Null;
+  return is("true") || is("false") || is("True") || is("False") || is("TRUE") || is("FALSE") ? Kind::Bool
+                                                                                             : Kind::String;
+}
 
-Kind resolve_plain(std::string_view text) {
-  if (text.empty()) return Kind::Null;
-  if (!may_start_number(text.front())) {
-    const char initial = static_cast<char>(text.front() | ' ');
-    if (text.size() > 5 || (initial != '~' && initial != 'n' && initial != 't' && initial != 'f')) return Kind::String;
-    if (initial == '~' || initial == 'n')
-      return is_one_of(text, {"~", "null", "Null", "NULL"}) ? Kind::Null : Kind::String;
-    return is_one_of(text, {"true", "false", "True", "False", "TRUE", "FALSE"}) ? Kind::Bool : Kind::String;
-  }
+[[gnu::noinline]] Kind resolve_number(std::string_view text) {
+  constexpr std::size_t kDigitsThatFit = 18;
+  if (text.size() <= kDigitsThatFit && text.front() != '0' && std::ranges::all_of(text, is_digit)) return Kind::Int;
   if (text.starts_with("._")) return Kind::String;
   if (is_infinity(text) || is_not_a_number(text)) return Kind::Float;
   const std::string digits = without_underscores(text);
   if (read_integer(digits).fits) return Kind::Int;
   // Go takes what overflows, such as the commit id 1234e567, for a string.
   return is_float_shaped(digits) && std::isfinite(std::strtod(digits.c_str(), nullptr)) ? Kind::Float : Kind::String;
+}
+
+}  // namespace
+
+Kind resolve_plain(std::string_view text) {
+  if (text.empty()) return Kind::Null;
+  if (may_start_number(text.front())) return resolve_number(text);
+  const char initial = static_cast<char>(text.front() | ' ');
+  const bool may_be_word = text.size() <= 5 && (initial == '~' || initial == 'n' || initial == 't' || initial == 'f');
+  return may_be_word ? resolve_word(text) : Kind::String;
 }
 
 bool needs_quotes(std::string_view text) {

@@ -37,9 +37,16 @@ bool may_stay_bare(const Node& string, const Layout& layout) {
   return !needs_quotes(text) || (layout.own.has_bare(string) && resolve_plain(text) == Kind::String && text != "<<");
 }
 
+/// Most keys are such: only letters, and too many of them for a word that YAML gives a meaning.
+bool is_long_word(std::string_view text) {
+  const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+  return text.size() > std::string_view("false").size() && std::all_of(text.begin(), text.end(), is_letter);
+}
+
 std::string spell_string(const Node& node, const Layout& layout, bool in_flow) {
   const std::string_view text = node.text();
   const Style style = node.has(kJson) ? Style::Plain : node.style;
+  if (style == Style::Plain && is_long_word(text)) return std::string(text);
   if (style == Style::DoubleQuoted || !is_printable(text, false)) return quoted(text);
   if (style != Style::SingleQuoted)
     return may_stay_bare(node, layout) && fits_plain(text, in_flow) ? std::string(text) : quoted(text);

@@ -11,6 +11,8 @@
 namespace patchset::yaml {
 namespace {
 
+[[gnu::noinline]] bool is_converted(std::string_view key) { return converted_key(key) != key; }
+
 /// Keys are held as text, with flags for those that mean more.
 void make_key(Node& key) {
   if (!key.is_scalar()) return;
@@ -19,7 +21,7 @@ void make_key(Node& key) {
   const bool bare_word = key.size <= kLongestWord && key.style == Style::Plain && !key.has(kTagged);
   key.kind = Kind::String;
   if (bare_word && key.text() == "<<" && !key.has(kAlias)) key.flags |= kMerges;
-  if ((typed || bare_word) && converted_key(key.text()) != key.text()) key.flags |= kConverted;
+  if ((typed || bare_word) && is_converted(key.text())) key.flags |= kConverted;
 }
 
 }  // namespace
@@ -28,7 +30,6 @@ TreeBuilder::TreeBuilder(const SourceText& source, Arena& arena) : source_(sourc
   constexpr std::size_t kUsualDepth = 10;
   pending_.reserve(kUsualDepth * 3);
   open_.reserve(kUsualDepth);
-  entries_.resize(kUsualDepth);
 }
 
 const Node* TreeBuilder::pending_key() const {
@@ -55,10 +56,14 @@ void TreeBuilder::check_depth(std::size_t depth, const Node& node) const {
               "look for brackets that are never closed, or indentation that keeps growing");
 }
 
+[[gnu::noinline]] void TreeBuilder::set_anchor(std::string_view name, const Anchor& anchor) {
+  anchors_[std::string(name)] = anchor;
+}
+
 void TreeBuilder::scalar(Node node, std::string_view value, std::string_view anchor) {
   node.source = &source_;
   const std::size_t closing_quote = node.style == Style::SingleQuoted || node.style == Style::DoubleQuoted ? 1 : 0;
-  const std::string_view spelling = source_.text().substr(0, node.end - closing_quote);
+  const std::string_view spelling(source_.text().data(), node.end - closing_quote);
   const bool is_spelling =
       value.data() + value.size() == spelling.data() + spelling.size() || spelling.ends_with(value);
   node.data = is_spelling ? spelling.data() + spelling.size() - value.size() : arena_.keep(value).data();
@@ -67,7 +72,7 @@ void TreeBuilder::scalar(Node node, std::string_view value, std::string_view anc
   total_.bytes += value.size();
   if (!anchor.empty()) {
     node.flags |= kAnchored | kLinked;
-    anchors_[std::string(anchor)] = {node, {1, value.size(), 0}, node.begin};
+    set_anchor(anchor, {node, {1, value.size(), 0}, node.begin});
   }
   push(node, 0);
 }
@@ -99,7 +104,7 @@ void TreeBuilder::open(Node node, std::string_view anchor) {
   check_depth(1, node);
   if (!anchor.empty()) {
     node.flags |= kAnchored | kLinked;
-    anchors_[std::string(anchor)] = {{}, {}, node.begin};
+    set_anchor(anchor, {{}, {}, node.begin});
     open_anchors_.emplace_back(anchor);
   }
   open_.push_back({node, pending_.size(), total_, 0});
@@ -118,9 +123,7 @@ void TreeBuilder::close(std::uint32_t end) {
     node.data = arena_.keep(children);
   } else {
     node.size = static_cast<std::uint32_t>(children.size() / 2);
-    if (entries_.size() < node.size) entries_.resize(node.size);
-    for (std::size_t i = 0; i < node.size; ++i) entries_[i] = {children[2 * i], children[2 * i + 1]};
-    const std::span<const MapEntry> entries(entries_.data(), node.size);
+    const std::span entries(reinterpret_cast<const MapEntry*>(children.data()), node.size);
     if (node.style == Style::Flow) reject_template_action(node, entries);
     if (needs_merging(entries)) {
       node = merged_map(node, entries, arena_);

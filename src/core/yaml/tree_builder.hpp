@@ -43,6 +43,7 @@ class TreeBuilder {
   };
 
   void push(const Node& node, std::size_t depth);
+  void set_anchor(std::string_view name, const Anchor& anchor);
   void check_depth(std::size_t depth, const Node& node) const;
 
   const SourceText& source_;
@@ -50,7 +51,6 @@ class TreeBuilder {
   std::vector<Node> pending_;
   std::vector<Frame> open_;
   std::vector<std::string> open_anchors_;  ///< There is one for each open collection that is kAnchored.
-  std::vector<MapEntry> entries_;
   std::unordered_map<std::string, Anchor> anchors_;
   Extent total_;
 };

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "patchset/base/os/parallel.hpp"
-#include "patchset/core/patch/path_checks.hpp"
+#include "patchset/core/yaml/deferred.hpp"
 #include "patchset/engine/apply/transform.hpp"
 
 namespace patchset::engine {
@@ -31,16 +31,19 @@ class SweepBatch {
   /// Gives false if a resource fails or needs more than routine edits, either of which may bear on the others.
   bool work_out(const Workspace& workspace, std::span<const std::size_t> positions, std::span<const Patch> patches) {
     for (const std::size_t position : positions) {
+      const yaml::Glance glance;
       krm::Resource resource = workspace.resources[position];
       Passage passage{.position = position, .is_quiet = !resource.is_created};
+      yaml::Node visible = krm::hide_bookkeeping(arena, resource.root);
       for (const Patch& patch : patches) {
-        if (!pass(workspace, patch, resource, passage)) return false;
+        if (!pass(workspace, patch, resource, visible, passage)) return false;
       }
       passage.edits.tree.root = resource.root;
       if (!passage.is_quiet || !passage.applied.empty()) passages.push_back(std::move(passage));
     }
     const yaml::Arena built = arena.take_collections();
-    for (Passage& each : passages) each.edits.tree = workspace.pack(each.position, each.edits.tree.root, built);
+    yaml::CommonParts common(built, arena);
+    for (Passage& each : passages) each.edits.tree = workspace.pack(each.position, each.edits.tree.root, built, common);
     return arena.expanded().nodes == 0 && arena.expanded().bytes == 0;
   }
 
@@ -48,18 +51,17 @@ class SweepBatch {
   yaml::Arena arena;
 
  private:
-  bool pass(const Workspace& workspace, const Patch& patch, krm::Resource& resource, Passage& passage) {
+  bool pass(const Workspace& workspace, const Patch& patch, krm::Resource& resource, yaml::Node& visible,
+            Passage& passage) {
     if (!match::picks(patch.selector, resource)) return true;
     if (patch.barrier(resource) != nullptr) return !resource.is_created;
-    if (!patch.has_place_in(resource.root)) {
-      if (patch::find_missed_pod(patch.body, patch.options, resource.root)) passage.is_quiet = false;
-      return true;
-    }
-    passage.applied.push_back(&patch);
-    const yaml::Node visible = krm::hide_bookkeeping(arena, resource.root);
     const patch::Patched result = transform_in(arena, workspace, resource, visible, patch);
     if (!result.findings.empty()) passage.is_quiet = false;
-    if (was_skipped(result)) return true;
+    // A place among the bookkeeping counts as a match, although the patch does not see it.
+    const bool has_place =
+        result.places > 0 || (!yaml::shared(visible, resource.root) && patch.has_place_in(resource.root));
+    if (has_place) passage.applied.push_back(&patch);
+    if (was_skipped(result) || yaml::shared(visible, result.root)) return true;
 
     const Patch* const only = &patch;
     const Edit edit{visible, result.root, {&only, 1}, "", patch.document};
@@ -68,6 +70,7 @@ class SweepBatch {
     if (changes.empty()) return true;
     passage.edits.note(changes, patch);
     resource.root = krm::restore_bookkeeping(arena, result.root, resource.root);
+    visible = krm::hide_bookkeeping(arena, resource.root);
     return true;
   }
 };
@@ -121,9 +124,11 @@ class Sweep {
   bool has_reached_ = false;
 };
 
-std::vector<std::size_t> selected_by_any(Matcher& matcher, std::span<const Patch> patches, const Scope& scope) {
+std::vector<std::size_t> selected_by_any(Matcher& matcher, std::span<const Patch> patches, const Scope& scope,
+                                         std::size_t most) {
   std::vector<std::size_t> all;
   for (const Patch& patch : patches) {
+    if (all.size() == most) break;
     std::vector<std::size_t> both;
     std::ranges::set_union(all, matcher.select(patch.selector, scope), std::back_inserter(both));
     all = std::move(both);
@@ -144,10 +149,9 @@ bool can_sweep(const Patch& patch) {
 }
 
 Swept sweep(Workspace& workspace, Matcher& matcher, std::span<const Patch> patches, const Scope& scope) {
-  if (workspace.settings.keeps_reports || workspace.has_reached_limit() ||
-      (scope ? scope->size() : workspace.resources.size()) < kFewestShared)
-    return {scope};
-  std::vector<std::size_t> selected = selected_by_any(matcher, patches, scope);
+  const std::size_t in_scope = scope ? scope->size() : workspace.resources.size();
+  if (workspace.settings.keeps_reports || workspace.has_reached_limit() || in_scope < kFewestShared) return {scope};
+  std::vector<std::size_t> selected = selected_by_any(matcher, patches, scope, in_scope);
   if (selected.size() < kFewestShared) return {std::move(selected)};
 
   // A failure at one resource may keep the patches of a use from all others, so those are taken whole or not at all.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -188,15 +187,9 @@ patch::Patched transform(Workspace& workspace, std::size_t position, const Node&
 std::vector<std::size_t> without_place(const Workspace& workspace, std::span<const std::size_t> positions,
                                        const Patch& patch) {
   if (patch.options.at.empty()) return {};
-  constexpr std::size_t kBatchSize = 512;
-  constexpr std::size_t kHasPlace = SIZE_MAX;
-  std::vector<std::size_t> placeless(positions.begin(), positions.end());
-  os::in_parallel((positions.size() + kBatchSize - 1) / kBatchSize, [&](std::size_t batch) {
-    for (std::size_t i = batch * kBatchSize; i < std::min(positions.size(), (batch + 1) * kBatchSize); ++i) {
-      if (patch.has_place_in(workspace.resources[positions[i]].root)) placeless[i] = kHasPlace;
-    }
-  });
-  std::erase(placeless, kHasPlace);
+  std::vector<std::size_t> placeless = os::positions_where(
+      positions.size(), [&](std::size_t i) { return !patch.has_place_in(workspace.resources[positions[i]].root); });
+  for (std::size_t& each : placeless) each = positions[each];
   return placeless;
 }
 

@@ -7,6 +7,7 @@
 #include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/rules/validate.hpp"
+#include "patchset/core/yaml/deferred.hpp"
 #include "patchset/engine/plan/use.hpp"
 
 namespace patchset::engine {
@@ -59,16 +60,16 @@ void Validation::report(Result& result) const {
   }
   std::vector<std::vector<schema::Finding>> all_findings(positions.size());
   constexpr std::size_t kBatch = 256;
-  os::in_parallel((positions.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
-    for (std::size_t i = batch * kBatch; i < std::min(positions.size(), (batch + 1) * kBatch); ++i) {
-      const krm::Resource& resource = resources[positions[i]];
-      const bool has_later_layer = has_kustomization || (resource.is_created && result.input->has_sent_files());
-      all_findings[i] =
-          rules::validate(result.plan->catalog, resource.is_created ? yaml::Node() : resource.original, resource.root,
-                          edited_.find(positions[i])->history, stage_of(resource, has_later_layer));
-    }
+  os::in_batches(positions.size(), kBatch, [&](std::size_t i) {
+    const yaml::Glance glance;
+    const krm::Resource& resource = resources[positions[i]];
+    const bool has_later_layer = has_kustomization || (resource.is_created && result.input->has_sent_files());
+    all_findings[i] =
+        rules::validate(result.plan->catalog, resource.is_created ? yaml::Node() : resource.original, resource.root,
+                        edited_.find(positions[i])->history, stage_of(resource, has_later_layer));
   });
   for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (all_findings[i].empty()) continue;
     const std::size_t position = positions[i];
     const Edited* edited = edited_.find(position);
     const krm::Resource& resource = resources[position];

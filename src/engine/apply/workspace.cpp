@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "leave.hpp"
+#include "patchset/base/os/parallel.hpp"
 #include "patchset/core/krm/created.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/krm/sops.hpp"
@@ -22,6 +23,12 @@ using yaml::Node;
 
 bool is_in_metadata(const yaml::Change& change) { return !change.path.empty() && change.path[0].key == "metadata"; }
 
+std::vector<std::size_t> find_annotated(std::span<const krm::Resource> resources) {
+  return os::positions_where(resources.size(), [&](std::size_t i) {
+    return !krm::is_tooling(resources[i].role) && krm::annotations(resources[i].root).exists();
+  });
+}
+
 }  // namespace
 
 void RoutineEdits::note(std::span<const yaml::Change> changes, const Patch& author) {
@@ -35,6 +42,7 @@ Workspace::Workspace(Result& result, RunSettings run_settings)
       settings(std::move(run_settings)),
       scopes(plan.scopes()),
       resources(result.resources),
+      annotated(find_annotated(resources)),
       arena(result.arena),
       diagnostics(result.diagnostics),
       index(resources),
@@ -204,9 +212,10 @@ bool Workspace::is_routine(std::size_t position, const Edit& edit) const {
          std::ranges::none_of(edit.patches, &Patch::may_rename);
 }
 
-yaml::PackedTree::Packed Workspace::pack(std::size_t position, const Node& root, const yaml::Arena& scratch) const {
+yaml::PackedTree::Packed Workspace::pack(std::size_t position, const Node& root, const yaml::Arena& scratch,
+                                         yaml::CommonParts& common) const {
   const yaml::PackedTree* tree = result_.trees.find(position);
-  return tree != nullptr ? tree->pack(root, scratch) : yaml::PackedTree().pack(root, scratch);
+  return tree != nullptr ? tree->pack(root, scratch, &common) : yaml::PackedTree().pack(root, scratch, &common);
 }
 
 void Workspace::commit(std::size_t position, RoutineEdits edits) {

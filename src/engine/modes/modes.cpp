@@ -60,9 +60,9 @@ Modes::~Modes() = default;
 void Modes::read_records() {
   const bool has_modes = std::ranges::any_of(workspace_.plan.patch_set.all_entries(),
                                              [](const config::Entry* entry) { return entry->mode.has_value(); });
-  for (std::size_t i = 0; i < workspace_.resources.size(); ++i) {
+  for (const std::size_t i : workspace_.annotated) {
     const yaml::Node annotation = krm::annotations(workspace_.resources[i].root)[krm::kApplied];
-    if (!annotation.is_set() || krm::is_tooling(workspace_.resources[i].role)) continue;
+    if (!annotation.is_set()) continue;
     try {
       const Ledger& ledger =
           *ledgers_.emplace(i, std::make_unique<Ledger>(workspace_, i, record::decode(annotation))).first->second;

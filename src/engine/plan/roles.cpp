@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "patchset/base/os/parallel.hpp"
 #include "patchset/core/krm/function_spec.hpp"
 #include "patchset/core/krm/kustomization.hpp"
 #include "patchset/core/krm/resource.hpp"
@@ -247,7 +248,8 @@ fs::path find_config_directory(const krm::Input& input, const FileIndex& files, 
 
 std::vector<Role> assign_roles(const krm::Input& input, const FileIndex& files, const Plan& plan) {
   std::vector<Role> roles(input.items().size());
-  std::ranges::transform(input.items(), roles.begin(), role_by_content);
+  constexpr std::size_t kBatch = 2048;
+  os::in_batches(roles.size(), kBatch, [&](std::size_t i) { roles[i] = role_by_content(input.items()[i]); });
 
   if (!files.files().empty()) {
     const Node& config = plan.patch_set.written;

@@ -159,7 +159,14 @@ std::size_t Locator::find_key(const yaml::Node& map, std::string_view key) {
   // An index costs as much as many scans, and most maps are small or are asked once.
   constexpr std::size_t kMostScans = 16;
   if (map.size <= kMostScans || ++scans_[map.data] <= kMostScans) return yaml::scan_for_key(map, key);
-  return keys_.try_emplace(map.data, map.entries()).first->second.find(key);
+  // A record's keys are sorted, as a large map's often are, so most searches are for the last key or the one after it.
+  const std::span<const yaml::MapEntry> entries = map.entries();
+  for (std::size_t i = last_key_; i < std::min(last_key_ + 2, entries.size()); ++i) {
+    if (entries[i].key.is_scalar() && yaml::same_text(entries[i].key.text(), key)) return last_key_ = i;
+  }
+  const std::size_t position = keys_.try_emplace(map.data, entries).first->second.find(key);
+  if (position != kMissing) last_key_ = position;
+  return position;
 }
 
 std::size_t Locator::find_origin(const yaml::Node& list, const yaml::Origin& origin) {

@@ -207,8 +207,17 @@ bool is_secret_key(std::string_view key) {
 bool gains_secret(const Node& before, const Node& after) {
   if (yaml::shared(before, after)) return false;
   if (secret::is_secret(after)) return true;
-  for (std::size_t i = 0; after.is_collection() && i < after.size; ++i) {
-    if (gains_secret(before.kind == after.kind && i < before.size ? child_at(before, i) : Node(), child_at(after, i)))
+  const std::span<const Node> old_items = before.items();
+  const std::span<const Node> items = after.items();
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (gains_secret(i < old_items.size() ? old_items[i] : Node(), items[i])) return true;
+  }
+  const std::span<const yaml::MapEntry> old = before.entries();
+  const std::span<const yaml::MapEntry> now = after.entries();
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    const Node& value = now[i].value;
+    if (i < old.size() && yaml::shared(old[i].value, value)) continue;
+    if (value.is_collection() ? gains_secret(i < old.size() ? old[i].value : Node(), value) : secret::is_secret(value))
       return true;
   }
   return false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "patchset/base/os/parallel.hpp"
 #include "patchset/core/krm/resource.hpp"
 #include "patchset/core/match/near_miss.hpp"
 #include "patchset/core/patch/directives.hpp"
@@ -69,17 +70,17 @@ std::vector<OptIn> OptIns::own_opt_ins(const Node& resource) const {
 }
 
 void OptIns::apply() {
-  for (std::size_t position = 0; position < workspace_.resources.size(); ++position) {
-    const krm::Resource& resource = workspace_.resources[position];
-    if (krm::is_tooling(resource.role)) continue;
-    for (Diagnostic& finding : check_resource_annotations(resource.original))
+  const std::vector<krm::Resource>& resources = workspace_.resources;
+  const auto has_findings = [&](std::size_t i) {
+    return !krm::is_tooling(resources[i].role) && !check_resource_annotations(resources[i].original).empty();
+  };
+  for (const std::size_t position : os::positions_where(resources.size(), has_findings)) {
+    for (Diagnostic& finding : check_resource_annotations(resources[position].original))
       workspace_.report(position, std::move(finding));
   }
   if (workspace_.plan.patch_set.fragments.empty()) return;
   unbind_those_that_left();
-  for (std::size_t position = 0; position < workspace_.item_count(); ++position) {
-    if (!krm::is_tooling(workspace_.resources[position].role)) apply_to(position);
-  }
+  for (const std::size_t position : workspace_.annotated) apply_to(position);
 }
 
 void OptIns::unbind_those_that_left() {
@@ -249,10 +250,11 @@ void OptIns::settle_annotation(krm::Resource& resource, const std::vector<Handle
 }
 
 void OptIns::finish() {
-  for (std::size_t position = 0; position < workspace_.resources.size(); ++position) {
-    const krm::Resource& resource = workspace_.resources[position];
-    if (resource.changed()) warn_of_late_opt_ins(position);
-  }
+  const auto may_be_late = [&](std::size_t i) {
+    return workspace_.resources[i].changed() && use_annotation(workspace_.resources[i].root).exists();
+  };
+  for (const std::size_t position : os::positions_where(workspace_.resources.size(), may_be_late))
+    warn_of_late_opt_ins(position);
   for (const auto& [position, handled] : handled_) {
     if (!workspace_.resources[position].deleted()) settle_annotation(workspace_.resources[position], handled);
   }

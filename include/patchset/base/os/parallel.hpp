@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "patchset/base/diag/diagnostic.hpp"
 
@@ -22,6 +23,12 @@ inline constexpr std::size_t kAsCoresAllow = 0;
 /// share the cores. Work that waits rather than computes names its own `most_threads`, whatever the cores.
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work,
                  std::size_t most_threads = kAsCoresAllow);
+
+/// Does the same for many small pieces of work, of which a thread takes `batch` at a time.
+void in_batches(std::size_t count, std::size_t batch, const std::function<void(std::size_t)>& work);
+
+/// Gives the numbers below `count` for which a quick test holds, in order.
+[[nodiscard]] std::vector<std::size_t> positions_where(std::size_t count, const std::function<bool(std::size_t)>& test);
 
 /// This is told what is being done, and "" when that is over. Calls never overlap.
 using Progress = std::function<void(std::string_view)>;

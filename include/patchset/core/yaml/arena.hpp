@@ -35,7 +35,9 @@ class Arena {
 
   /// Gives room, aligned as a Node is, for something that needs no destructor.
   [[nodiscard]] void* allocate(std::size_t size) { return lasting_.allocate(size); }
-  DeferredStore& add_deferred_store();
+  /// Takes back the rest of what `allocate` gave last.
+  void give_back(const void* unused) { lasting_.give_back(unused); }
+  DeferredStore& add_deferred_store(const SourceText& source);
 
   /// Marks a point in the keeping of children.
   struct Checkpoint {
@@ -69,6 +71,7 @@ class Arena {
   class Pool {
    public:
     [[nodiscard]] void* allocate(std::size_t size);
+    void give_back(const void* unused);
     [[nodiscard]] void* copy(const void* bytes, std::size_t size);
     [[nodiscard]] Checkpoint checkpoint() const { return {next_, blocks_.size()}; }
     [[nodiscard]] bool rewind(const Checkpoint& mark);

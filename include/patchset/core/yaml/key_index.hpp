@@ -15,6 +15,7 @@ namespace patchset::yaml {
 class KeyIndex {
  public:
   static constexpr std::size_t kNone = static_cast<std::size_t>(-1);
+  static constexpr std::size_t kWorthHashing = 32;
 
   explicit KeyIndex(std::span<const MapEntry> entries);
 
@@ -24,6 +25,8 @@ class KeyIndex {
   [[nodiscard]] std::size_t find(const Node& key) const;
   /// The same, but a kConverted key answers only to its spelling.
   [[nodiscard]] std::size_t find_spelling(const Node& key) const;
+  /// Tells whether two keys have one text, in a map that is worth hashing.
+  [[nodiscard]] bool has_twins() const { return has_twins_; }
 
  private:
   struct Slot {
@@ -37,6 +40,7 @@ class KeyIndex {
 
   std::span<const MapEntry> entries_;
   bool may_have_converted_ = true;
+  bool has_twins_ = false;
   std::vector<Slot> slots_;  ///< A flat table misses the cache far less often than std::unordered_map does.
 };
 

@@ -60,8 +60,8 @@ struct Layout {
   return (node.style == Style::Literal || node.style == Style::Folded) && !node.has(kAlias);
 }
 
-/// Finds the scalar or flow collection that a parsed node's text ends with, or a deferred map, which ends in no block
-/// scalar.
+/// Finds the scalar or flow collection that a parsed node's text ends with, or a deferred collection that ends in no
+/// block scalar.
 [[nodiscard]] Node last_leaf(Node node);
 
 /// Tells whether this is a block scalar whose value ends in the line break that `parse_manifests` added.

@@ -8,7 +8,7 @@
 
 namespace patchset::yaml {
 
-[[nodiscard]] inline bool is_break(char c) { return c == '\n' || c == '\r'; }
+[[nodiscard]] inline bool is_break(char c) { return c <= '\r' && (c == '\n' || c == '\r'); }
 [[nodiscard]] inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 class Lines {
@@ -26,7 +26,7 @@ class Lines {
   [[nodiscard]] std::size_t line_start(std::size_t position) const {
     std::size_t start = position;
     while (start > 0 && !is_break(text_[start - 1])) --start;
-    return between(start, position).starts_with(kBom) ? start + kBom.size() : start;
+    return position - start >= kBom.size() && has_bom_at(start) ? start + kBom.size() : start;
   }
   /// A line ends before its line break.
   [[nodiscard]] std::size_t line_end(std::size_t position) const {
@@ -36,7 +36,7 @@ class Lines {
   [[nodiscard]] std::size_t next_line(std::size_t position) const {
     const std::size_t end = line_end(position);
     if (end >= size()) return size();
-    return end + (text_.substr(end).starts_with("\r\n") ? 2 : 1);
+    return end + (text_[end] == '\r' && end + 1 < size() && text_[end + 1] == '\n' ? 2 : 1);
   }
   /// Gives the position before the line break, if any, that ends at `position`.
   [[nodiscard]] std::size_t before_break(std::size_t position) const {
@@ -63,7 +63,7 @@ class Lines {
   /// Tells whether only blanks come before `position` on its line.
   [[nodiscard]] bool opens_line(std::size_t position) const {
     position = skip_blanks_back(position);
-    if (text_.substr(0, position).ends_with(kBom)) position -= kBom.size();
+    if (position >= kBom.size() && has_bom_at(position - kBom.size())) position -= kBom.size();
     return position == 0 || is_break(text_[position - 1]);
   }
   /// Gives the comment that directly follows `position` on its line, with the blanks before it, or nothing.
@@ -82,6 +82,10 @@ class Lines {
   }
 
  private:
+  [[nodiscard]] bool has_bom_at(std::size_t position) const {
+    return at(position) == kBom[0] && at(position + 1) == kBom[1] && at(position + 2) == kBom[2];
+  }
+
   std::string_view text_;
 };
 

@@ -39,13 +39,17 @@ enum Flag : std::uint16_t {
            std::memcmp(a.data() + last, b.data() + last, sizeof word) == 0;
   };
   if (size != b.size()) return false;
-  if (size < sizeof(std::uint32_t) || size > 2 * sizeof(std::uint64_t)) return a == b;
+  if (size < sizeof(std::uint32_t) || size > 2 * sizeof(std::uint64_t))
+    return size == 0 || (a.front() == b.front() && std::memcmp(a.data(), b.data(), size) == 0);
   return size < sizeof(std::uint64_t) ? has_same_ends(std::uint32_t()) : has_same_ends(std::uint64_t());
 }
 
 struct MapEntry;
+struct Node;
 
-/// This is added to the `data` of a deferred map, which is otherwise aligned. See deferred.hpp.
+[[nodiscard]] const void* read_deferred(const Node& collection);
+
+/// This is added to the `data` of a deferred collection, which is otherwise aligned. See deferred.hpp.
 inline constexpr std::uintptr_t kDeferredMark = 1;
 
 /// A node is a small handle that is copied by value; copies share their children. The default is Absent, and looking
@@ -69,9 +73,9 @@ struct Node {
   [[nodiscard]] bool is_list() const { return kind == Kind::List; }
   [[nodiscard]] bool is_collection() const { return kind >= Kind::Map; }
   [[nodiscard]] bool is_scalar() const { return exists() && !is_collection(); }
-  /// Tells whether this map's entries are read only when they are asked for. Its `data` then identifies them, no more.
+  /// Tells whether the children are made only when they are asked for. `data` then identifies them, and no more.
   [[nodiscard]] bool is_deferred() const {
-    return is_map() && (reinterpret_cast<std::uintptr_t>(data) & kDeferredMark) != 0;
+    return is_collection() && (reinterpret_cast<std::uintptr_t>(data) & kDeferredMark) != 0;
   }
   [[nodiscard]] bool has(unsigned any_flag) const { return (flags & any_flag) != 0; }
 
@@ -80,7 +84,10 @@ struct Node {
     return is_set() && !is_collection() ? std::string_view(static_cast<const char*>(data), size) : std::string_view();
   }
   /// The result is empty unless this is a list.
-  [[nodiscard]] std::span<const Node> items() const { return {static_cast<const Node*>(data), is_list() ? size : 0}; }
+  [[nodiscard]] std::span<const Node> items() const {
+    if (!is_list()) return {};
+    return {static_cast<const Node*>(is_deferred() ? read_deferred(*this) : data), size};
+  }
   /// The result is empty unless this is a map. Each key comes once, with the value that kubectl gives it.
   [[nodiscard]] std::span<const MapEntry> entries() const;
   /// Finds the entry with this key, or null. A kConverted key answers to its spelling and to what kubectl makes of it.
@@ -105,11 +112,9 @@ struct MapEntry {
   Node value;
 };
 
-[[nodiscard]] const MapEntry* read_deferred(const Node& map);
-
 inline std::span<const MapEntry> Node::entries() const {
-  if (is_deferred()) return {read_deferred(*this), size};
-  return {static_cast<const MapEntry*>(data), is_map() ? size : 0};
+  if (!is_map()) return {};
+  return {static_cast<const MapEntry*>(is_deferred() ? read_deferred(*this) : data), size};
 }
 
 /// Finds the last of the kConverted keys that kubectl reads as `key`, or null.

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "patchset/core/yaml/arena.hpp"
 
 namespace patchset::yaml {
+
+class CommonParts;
 
 /// Only the children of collections move. Text and parsed trees stay where they are, and with them
 /// every kMerged map, whose entries could not be copied by their count alone.
@@ -23,7 +27,7 @@ class PackedTree {
   [[nodiscard]] Node adopt(const Node& root, const Arena& scratch) { return adopt(pack(root, scratch)); }
 
   /// These do the same in two steps, of which the first changes nothing and does all the copying.
-  [[nodiscard]] Packed pack(const Node& root, const Arena& scratch) const;
+  [[nodiscard]] Packed pack(const Node& root, const Arena& scratch, CommonParts* common = nullptr) const;
   [[nodiscard]] Node adopt(Packed next);
 
   /// Keeps the roots that were returned so far valid for good.
@@ -32,12 +36,29 @@ class PackedTree {
  private:
   using Block = std::vector<std::byte>;
   class Mover;
+  friend class CommonParts;
 
   [[nodiscard]] bool owns(const void* address) const;
 
   Block packed_;                  ///< The whole tree, as it was when it was last packed.
   std::vector<Block> additions_;  ///< What each edit since then has added.
   std::vector<Block> kept_;
+};
+
+/// Finds the maps and lists that patches have written alike into many trees, and keeps one copy of each for good.
+class CommonParts {
+ public:
+  CommonParts(const Arena& scratch, Arena& lasting) : scratch_(scratch), lasting_(lasting) {}
+
+ private:
+  friend class PackedTree;
+
+  /// Has what lies below the collection point to those copies. What is written in `own` is unlike all others.
+  void share(const Node& collection, const SourceText* own, const PackedTree& tree);
+
+  const Arena& scratch_;
+  Arena& lasting_;
+  std::unordered_map<std::string_view, const void*> copies_;  ///< Children that were met only once have no copy.
 };
 
 }  // namespace patchset::yaml

@@ -20,12 +20,9 @@ struct PlainDocuments {
 
 /// Reads the documents between two offsets, as `read_yaml` would give them but several times as fast, for as long as
 /// they are plain: block maps and lists, unquoted scalars, `|` blocks, and quotes and brackets that close on their
-/// line. With a `store`, large maps are deferred.
+/// line. With a `store`, all but the smallest maps are deferred.
 [[nodiscard]] PlainDocuments read_plain(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena,
                                         DeferredStore* store);
-
-/// Reads again the block map that `read_plain` found with this span.
-[[nodiscard]] Node read_plain_map(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena);
 
 /// Reads the documents between two offsets if they are all strict JSON, which libyaml does not wholly accept: it
 /// refuses surrogate pairs, long keys and values that follow one another. Throws Error only for a limit.

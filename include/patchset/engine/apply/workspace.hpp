@@ -82,8 +82,8 @@ class Workspace {
   [[nodiscard]] bool is_routine(std::size_t position, const Edit& edit) const;
 
   /// Copies from `scratch` what a new version of the resource needs. Several threads may call it at once.
-  [[nodiscard]] yaml::PackedTree::Packed pack(std::size_t position, const yaml::Node& root,
-                                              const yaml::Arena& scratch) const;
+  [[nodiscard]] yaml::PackedTree::Packed pack(std::size_t position, const yaml::Node& root, const yaml::Arena& scratch,
+                                              yaml::CommonParts& common) const;
 
   /// Makes the result of these edits the resource, in a run that keeps no reports.
   void commit(std::size_t position, RoutineEdits edits);
@@ -160,6 +160,8 @@ class Workspace {
   const RunSettings settings;
   const krm::Scopes scopes;
   std::vector<krm::Resource>& resources;
+  /// These resources came with annotations, and so may have a record or opt in. None of them is tooling.
+  const std::vector<std::size_t> annotated;
   yaml::Arena& arena;
   Diagnostics& diagnostics;
   match::Index index;

@@ -118,6 +118,7 @@ class Locator {
   std::map<std::pair<const void*, std::string>, Table> tables_;
   std::map<const void*, std::size_t> scans_;
   std::map<const void*, yaml::KeyIndex> keys_;
+  std::size_t last_key_ = 0;  ///< The latest search of a large map ended here.
   std::map<const void*, std::map<yaml::Origin, std::size_t>> origins_;
   std::map<std::pair<const void*, std::size_t>, yaml::Node> strings_;
 };
