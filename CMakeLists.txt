@@ -13,7 +13,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -32,22 +31,35 @@ if(PATCHSET_SANITIZE)
   add_link_options(-fsanitize=${PATCHSET_SANITIZE})
 endif()
 
+include(cmake/Optimisation.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Libraries.cmake)
 
-add_layers(patchset_engine src/base src/core src/engine)
-target_link_libraries(patchset_engine PUBLIC patchset_libraries)
+# A large run spends nearly all of its time in the core, and hardly any in these folders of it.
+set(seldom_run src/base/os src/core/compare src/core/config src/core/source)
+add_layer(core src/base src/core EXCEPT ${seldom_run})
+add_layer(engine src/engine ${seldom_run})
+add_layer(project src/project)
+add_layer(commands src/commands src/cli)
+target_compile_definitions(commands PRIVATE PATCHSET_VERSION="${PROJECT_VERSION}")
 
-# These layers mostly wait for files and other programs, so more optimisation would only slow the build.
-add_layers(patchset_commands src/project src/commands src/cli)
-target_link_libraries(patchset_commands PUBLIC patchset_engine)
-target_compile_options(patchset_commands PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(src/cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS PATCHSET_VERSION="${PROJECT_VERSION}")
+# Of an inline function the linker keeps the first copy, so the best optimised layer comes first.
+add_library(all_layers INTERFACE)
+foreach(layer core engine project commands)
+  target_link_libraries(${layer} PUBLIC patchset_libraries)
+  target_compile_options(${layer} PRIVATE "$<$<CONFIG:Release>:${options_of_${layer}}>")
+  target_link_libraries(all_layers INTERFACE ${layer})
+  target_sources(all_layers INTERFACE $<TARGET_OBJECTS:${layer}>)
+endforeach()
 
 add_executable(patchset fn/main.cpp)
-target_link_libraries(patchset PRIVATE patchset_commands)
+target_link_libraries(patchset PRIVATE all_layers)
 if(PATCHSET_STATIC)
   target_link_options(patchset PRIVATE -static -Wl,--gc-sections)
+  # A static program registers its unwind tables at the start, and the first exception then sorts them all, which takes
+  # longer than a small run. Without that call, the unwinder uses the index that the linker has sorted.
+  target_link_options(patchset PRIVATE
+    LINKER:--eh-frame-hdr,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 endif()
 
 include(cmake/Package.cmake)

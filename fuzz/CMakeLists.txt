@@ -21,7 +21,7 @@ add_compile_options(${OPTIMISE} -gline-tables-only -Wall -Wextra -fno-omit-frame
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(CMAKE_UNITY_BUILD ON)
-add_layers(under_test src/base src/core src/engine/record)
+add_layer(under_test src/base src/core src/engine/record)
 target_sources(under_test PRIVATE ${root}/tests/unit/random_editor.cpp ${root}/tests/unit/random_trial.cpp)
 target_link_libraries(under_test PUBLIC patchset_libraries)
 
