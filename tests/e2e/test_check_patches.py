@@ -151,6 +151,21 @@ def test_a_slip_that_reaches_elements_of_other_names_is_given_once(ws):
     Report(ws).has_only("prod/patch.yaml:1", "did you mean workingDir")
 
 
+def test_one_line_that_breaks_two_limits_gives_a_finding_for_each(ws):
+    def deployment(name, limit):
+        container = {"name": name, "image": "app", "resources": {"limits": {"cpu": limit}, "requests": {"cpu": "1m"}}}
+        labels = {"app": name}
+        spec = {"selector": {"matchLabels": labels},
+                "template": {"metadata": {"labels": labels}, "spec": {"containers": [container]}}}
+        return json.dumps({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec})
+
+    write_base(ws, resources=deployment("web", "100m") + "\n---\n" + deployment("api", "200m") + "\n")
+    write_overlay(ws, "- {op: add, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 500m}\n",
+                  FOR_WEB)
+    messages = [finding["message"] for finding in Report(ws).findings]
+    assert [sum(limit in message for message in messages) for limit in ("100m", "200m")] == [1, 1]
+
+
 def test_a_field_that_the_builds_crd_declares_is_no_slip(ws):
     fields = "              hoist: {type: string}\n              replicas: {type: string}\n"
     write_base(ws, resources=WEB + CRD + fields)

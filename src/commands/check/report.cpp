@@ -78,10 +78,10 @@ std::vector<Diagnostic> distinct_findings(std::span<const Outcome> outcomes) {
   add_messages_of_many(each_own, true, distinct);
   std::vector<Diagnostic> findings;
   // One line of a patch may write the same slip into elements of many names.
-  std::set<std::tuple<Severity, std::string, std::string, std::string>> slips;
+  std::set<std::tuple<Severity, std::string, std::string>> slips;
   for (const Diagnostic& each : distinct.all()) {
     if (each.code != Code::Validation || each.where.line == 0 ||
-        slips.emplace(each.severity, to_string(each.where), each.field, each.hint).second)
+        slips.emplace(each.severity, to_string(each.where), each.gist.empty() ? each.message : each.gist).second)
       findings.push_back(each);
   }
   std::ranges::stable_sort(findings, {},

@@ -180,7 +180,7 @@ void RuleRunner::report(const Visit& object, const Objection& objection) {
   finding.severity = Severity::Warning;
   finding.code = Code::Validation;
   finding.where = std::move(*where);
-  finding.field = field_of(subject);
+  finding.gist = gist_of(subject, objection.message);
   finding.is_likely_typo = objection.shows_typo;
   finding.advisory =
       !objection.shows_typo && (stage_ == Stage::Layer || (stage_ == Stage::Unfinished && is_unfinished));

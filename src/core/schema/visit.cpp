@@ -86,8 +86,10 @@ std::string path_of(const Visit& visit, bool hides_values, std::string_view fiel
   return path.empty() ? "the resource" : yaml::to_string(path);
 }
 
-std::string field_of(const Visit& visit) {
-  return visit.key.exists() || visit.parent == nullptr ? std::string(visit.key.text()) : field_of(*visit.parent);
+std::string gist_of(const Visit& visit, std::string_view fault) {
+  std::string gist(fault);
+  for (const Visit* at = &visit; at != nullptr; at = at->parent) gist.insert(0, " ").insert(0, at->key.text());
+  return gist;
 }
 
 std::string lasting_path_of(const Visit& visit, std::string_view field) {

@@ -114,7 +114,7 @@ class Validator {
     add({{.where = std::move(where),
           .message = fmt::format("required field {} is {}", path_to(map, field), state),
           .hint = std::move(hint),
-          .field = std::string(field)},
+          .gist = gist_of(map, fmt::format("{} {}", field, state))},
          lasting_path_of(map, field),
          Finding::Subject::MissingField});
   }
@@ -124,9 +124,10 @@ class Validator {
     if (!where) return;
     const Visit* outer = field.parent->parent;
     if (outer != nullptr && outer->value.is_list()) outer = outer->parent;
-    add({unknown_field(path_to(field), field.key.text(), *field.parent->type, outer != nullptr ? outer->type : nullptr,
-                       *where),
-         lasting_path_of(field), Finding::Subject::UnknownField});
+    Diagnostic unknown = unknown_field(path_to(field), field.key.text(), *field.parent->type,
+                                       outer != nullptr ? outer->type : nullptr, *where);
+    unknown.gist = gist_of(field, "is unknown");
+    add({std::move(unknown), lasting_path_of(field), Finding::Subject::UnknownField});
   }
 
   void report_shape(const Visit& visit, const Fault& fault) {
@@ -145,7 +146,7 @@ class Validator {
     add({{.where = std::move(where),
           .message = fmt::format("{} {}", path_to(visit), fault.message),
           .hint = fault.hint,
-          .field = field_of(visit)},
+          .gist = gist_of(visit, fault.message)},
          lasting_path_of(visit)});
   }
 

@@ -205,6 +205,9 @@ class SpellingCheck {
   void report(const Node& word, std::string message, std::string_view meant) {
     findings_.push_back({Severity::Warning, Code::Validation, place_of(word), std::move(message),
                          fmt::format("did you mean {}?", meant), resource_.id.ref()});
+    std::string& gist = findings_.back().gist;
+    for (const yaml::Step& step : trail_) gist.append(step.key).append(" ");
+    gist.append(word.text()).append(" for ").append(meant);
   }
 
   const krm::Resource& resource_;

@@ -30,8 +30,9 @@ struct Diagnostic {
   std::string hint{};     ///< What to do; empty when we have nothing useful to suggest.
   ResourceRef resource{};
   std::string patch_set{};  ///< The name of the PatchSet whose run it belongs to, if any.
-  std::string field{};      ///< The last key on the way to the value that a finding of validation is about.
-  bool advisory = false;    ///< A warning that `strict` leaves a warning.
+  /// For a finding of validation, this says what the message does without naming a list element. It is never shown.
+  std::string gist{};
+  bool advisory = false;  ///< A warning that `strict` leaves a warning.
   /// A warning of a misspelt field, target or annotation, which is an error where the caller would hide it.
   bool is_likely_typo = false;
   /// The API server is sure to refuse the result, and no later layer can cure it. It is promoted as a likely typo is.

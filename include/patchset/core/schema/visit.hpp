@@ -74,8 +74,8 @@ struct Visit {
 /// not by key.
 [[nodiscard]] std::string path_of(const Visit& visit, bool hides_values, std::string_view field = {});
 
-/// Gives the last key on the way to the value.
-[[nodiscard]] std::string field_of(const Visit& visit);
+/// Gives the keys on the way to the value and then `fault`, for `Diagnostic::gist`.
+[[nodiscard]] std::string gist_of(const Visit& visit, std::string_view fault);
 
 /// Gives a path for `Finding::fault`. An element goes by its first key, and all those without a key look alike.
 [[nodiscard]] std::string lasting_path_of(const Visit& visit, std::string_view field = {});
