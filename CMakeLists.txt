@@ -31,8 +31,8 @@ if(PATCHSET_SANITIZE)
   add_link_options(-fsanitize=${PATCHSET_SANITIZE})
 endif()
 
-include(cmake/Optimisation.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Optimisation.cmake)
 include(cmake/Libraries.cmake)
 
 # A large run spends nearly all of its time in the core, and hardly any in these folders of it.
@@ -57,7 +57,8 @@ target_link_libraries(patchset PRIVATE all_layers)
 if(PATCHSET_STATIC)
   target_link_options(patchset PRIVATE -static -Wl,--gc-sections)
   # A static program registers its unwind tables at the start, and the first exception then sorts them all, which takes
-  # longer than a small run. Without that call, the unwinder uses the index that the linker has sorted.
+  # longer than a small run. The start-up code makes that call only if its weak symbol is defined, which --wrap
+  # prevents. The unwinder then uses the index that the linker has sorted.
   target_link_options(patchset PRIVATE
     LINKER:--eh-frame-hdr,--wrap=__register_frame_info,--wrap=__deregister_frame_info)
 endif()

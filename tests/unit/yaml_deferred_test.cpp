@@ -8,6 +8,7 @@
 #include "patchset/core/yaml/edit.hpp"
 #include "patchset/core/yaml/layout.hpp"
 #include "patchset/core/yaml/packed_tree.hpp"
+#include "patchset/core/yaml/parse.hpp"
 #include "patchset/core/yaml/spell.hpp"
 
 namespace patchset::yaml {

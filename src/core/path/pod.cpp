@@ -148,7 +148,7 @@ class PodFinder {
     return node["spec"]["containers"].is_list();
   }
 
-  /// Does what `search` does where no reads are noted, and builds a trail only for a pod. Most searches end here.
+  /// Does what `search` does for a usual path if no reads are noted, but builds a trail only if it finds a pod.
   void look_at(Node node, std::span<const std::string_view> keys) {
     std::size_t depth = 0;
     for (; !keys[depth].empty() && node.is_map(); ++depth) node = node[keys[depth]];

@@ -53,7 +53,8 @@ class CommonParts {
  private:
   friend class PackedTree;
 
-  /// Has what lies below the collection point to those copies. What is written in `own` is unlike all others.
+  /// Points the maps and lists below the collection at those copies. It passes over those from `own`, the resource's
+  /// text, since no other resource has them.
   void share(const Node& collection, const SourceText* own, const PackedTree& tree);
 
   const Arena& scratch_;

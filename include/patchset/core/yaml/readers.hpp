@@ -20,7 +20,7 @@ struct PlainDocuments {
 
 /// Reads the documents between two offsets, as `read_yaml` would give them but several times as fast, for as long as
 /// they are plain: block maps and lists, unquoted scalars, `|` blocks, and quotes and brackets that close on their
-/// line. With a `store`, all but the smallest maps are deferred.
+/// line. With a `store`, a map that lies below a key and holds ten scalars or more is deferred.
 [[nodiscard]] PlainDocuments read_plain(const SourceText& source, std::size_t begin, std::size_t end, Arena& arena,
                                         DeferredStore* store);
 
