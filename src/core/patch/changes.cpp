@@ -102,6 +102,9 @@ class Differ {
     // Nearly always the old keys are still first and in order, and then nothing is left to pair.
     std::span<const MapEntry> old = before.entries();
     std::span<const MapEntry> now = after.entries();
+    const std::size_t untouched = yaml::count_shared_start(old, now);
+    old = old.subspan(untouched);
+    now = now.subspan(untouched);
     for (; !old.empty() && !now.empty() && yaml::shared(old[0].key, now[0].key);
          old = old.subspan(1), now = now.subspan(1)) {
       if (!yaml::shared(old[0].value, now[0].value)) compare_field(after, old[0].value, now[0], type);

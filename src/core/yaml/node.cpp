@@ -84,6 +84,16 @@ Node repeated_key(const Node& map, std::string_view key) {
   return {};
 }
 
+std::size_t count_shared_start(std::span<const MapEntry> a, std::span<const MapEntry> b) {
+  constexpr std::size_t kStride = 32;
+  std::size_t count = 0;
+  while (count + kStride <= std::min(a.size(), b.size()) &&
+         std::memcmp(std::as_bytes(a.subspan(count)).data(), std::as_bytes(b.subspan(count)).data(),
+                     kStride * sizeof(MapEntry)) == 0)
+    count += kStride;
+  return count;
+}
+
 bool equal(const Node& a, const Node& b) { return compare<equal_scalars>(a, b); }
 
 bool satisfies(const Node& old, const Node& wanted) { return compare<scalar_satisfies>(old, wanted); }

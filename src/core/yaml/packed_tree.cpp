@@ -13,6 +13,16 @@ namespace {
 
 std::size_t bytes_of_children(const Node& node) { return count_children(node) * sizeof(Node); }
 
+/// It passes over keys, which no edit builds as collections.
+template <typename Visit>
+void for_each_collection_in(const Node& parent, Visit visit) {
+  const std::span<Node> children = children_of(parent);
+  const std::size_t step = parent.is_map() ? 2 : 1;
+  for (std::size_t i = step - 1; i < children.size(); i += step) {
+    if (children[i].is_collection()) visit(children[i]);
+  }
+}
+
 }  // namespace
 
 /// Copies the children that lie in a scratch arena, and perhaps in a PackedTree, into one block.
@@ -23,9 +33,7 @@ class PackedTree::Mover {
   [[nodiscard]] std::size_t measure(const Node& node) const {
     if (!moves(node)) return 0;
     std::size_t bytes = bytes_of_children(node);
-    for (const Node& child : children_of(node)) {
-      if (child.is_collection()) bytes += measure(child);
-    }
+    for_each_collection_in(node, [&](const Node& child) { bytes += measure(child); });
     return bytes;
   }
 
@@ -34,9 +42,7 @@ class PackedTree::Mover {
     if (!moves(node)) return;
     node.data = std::memcpy(next, node.data, bytes_of_children(node));
     next += bytes_of_children(node);
-    for (Node& child : children_of(node)) {
-      if (child.is_collection()) move(child, next);
-    }
+    for_each_collection_in(node, [&](Node& child) { move(child, next); });
   }
 
  private:
@@ -52,7 +58,7 @@ class PackedTree::Mover {
 bool PackedTree::owns(const void* address) const {
   const auto contains = [&](const Block& block) {
     const std::less<const void*> before;
-    return !before(address, block.data()) && before(address, block.data() + block.size());
+    return !before(address, block.bytes.get()) && before(address, block.bytes.get() + block.size);
   };
   return contains(packed_) || std::ranges::any_of(additions_, contains);
 }
@@ -65,12 +71,13 @@ PackedTree::Packed PackedTree::pack(const Node& root, const Arena& scratch, Comm
   // Small edits to a large tree get blocks of their own, until those add up; anything else packs the whole anew.
   constexpr std::size_t kMostAdditions = 64;
   std::size_t added = fresh;
-  for (const Block& addition : additions_) added += addition.size();
-  const bool repacks = added * 4 >= packed_.size() || additions_.size() == kMostAdditions;
+  for (const Block& addition : additions_) added += addition.size;
+  const bool repacks = added * 4 >= packed_.size || additions_.size() == kMostAdditions;
 
   const Mover mover(scratch, repacks ? this : nullptr);
-  Packed packed{root, Block(repacks && !packed_.empty() ? mover.measure(root) : fresh), repacks};
-  std::byte* next = packed.block.data();
+  const std::size_t size = repacks && packed_.size > 0 ? mover.measure(root) : fresh;
+  Packed packed{root, {std::unique_ptr<std::byte[]>(new std::byte[size]), size}, repacks};
+  std::byte* next = packed.block.bytes.get();
   mover.move(packed.root, next);
   return packed;
 }
@@ -79,14 +86,14 @@ Node PackedTree::adopt(Packed next) {
   if (next.is_whole) {
     packed_ = std::move(next.block);
     additions_.clear();
-  } else if (!next.block.empty()) {
+  } else if (next.block.size > 0) {
     additions_.push_back(std::move(next.block));
   }
   return next.root;
 }
 
 void PackedTree::keep_forever() {
-  if (!packed_.empty()) kept_.push_back(std::exchange(packed_, {}));
+  if (packed_.size > 0) kept_.push_back(std::exchange(packed_, {}));
   std::ranges::move(additions_, std::back_inserter(kept_));
   additions_.clear();
 }

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <iterator>
+#include <map>
 #include <optional>
-#include <set>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -109,8 +108,12 @@ class Sweep {
   void settle(Passage& passage) {
     // A patch's paths are checked for typos on the first resource of each kind, which may give a message.
     const krm::Identity& id = workspace_.resources[passage.position].id;
+    std::vector<const Patch*>& met = kinds_met_[{id.api_version, id.kind}];
     for (const Patch* patch : passage.applied) {
-      if (kinds_met_.insert({patch, id.api_version, id.kind}).second) passage.is_quiet = false;
+      const auto place = std::ranges::lower_bound(met, patch);
+      if (place != met.end() && *place == patch) continue;
+      met.insert(place, patch);
+      passage.is_quiet = false;
     }
     if (!passage.is_quiet) return rest_.push_back(passage.position);
     has_reached_ = true;
@@ -119,7 +122,7 @@ class Sweep {
 
   Workspace& workspace_;
   std::span<const Patch> patches_;
-  std::set<std::tuple<const Patch*, std::string_view, std::string_view>> kinds_met_;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Patch*>> kinds_met_;
   std::vector<std::size_t> rest_;
   bool has_reached_ = false;
 };

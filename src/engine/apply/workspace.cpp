@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "leave.hpp"
@@ -268,16 +267,18 @@ std::string_view Workspace::namespace_of_build() {
 
 Encryption::Encryption(const krm::Input& input) {
   for (const krm::InputFile& file : input.files()) {
-    const std::string_view text = file.stream.source->text();
-    // This search is far quicker than a look into each item.
-    if (memmem(text.data(), text.size(), "sops", 4) == nullptr) continue;
-    auto document = file.stream.documents.begin();
-    for (std::size_t position = file.first; position < file.first + file.count; ++position) {
-      const yaml::Node& item = input.items()[position];
-      while (document->end <= item.begin && document + 1 != file.stream.documents.end()) ++document;
-      const yaml::Node& holder = krm::is_encrypted(item) ? item : document->root;
-      if (krm::is_encrypted(holder)) metadata_[position] = holder["sops"];
-    }
+    const auto holder_of = [&](std::size_t number) -> const yaml::Node& {
+      const yaml::Node& item = input.items()[file.first + number];
+      const std::span<const yaml::Document> documents = file.stream.documents;
+      // Without Lists and blank documents, each item is the document of its number.
+      if (krm::is_encrypted(item) || (number < documents.size() && yaml::same_span(item, documents[number].root)))
+        return item;
+      const auto ends_before = [&](const yaml::Document& each) { return each.end <= item.begin; };
+      return std::partition_point(documents.begin(), documents.end() - 1, ends_before)->root;
+    };
+    const auto is_encrypted = [&](std::size_t number) { return krm::is_encrypted(holder_of(number)); };
+    for (const std::size_t number : os::positions_where(file.count, is_encrypted))
+      metadata_[file.first + number] = holder_of(number)["sops"];
   }
   if (metadata_.empty()) return;
   const FileIndex index(input);

@@ -132,6 +132,9 @@ inline std::span<const MapEntry> Node::entries() const {
   return a.data == b.data && a.size == b.size && a.kind == b.kind && a.style == b.style;
 }
 
+/// Counts leading entries of which both have an unchanged copy. It is quick on a large map, and may miss the last few.
+[[nodiscard]] std::size_t count_shared_start(std::span<const MapEntry> a, std::span<const MapEntry> b);
+
 /// Tells whether both are versions, edited or not, of the node written at one place.
 [[nodiscard]] inline bool same_origin(const Node& a, const Node& b) {
   return a.source != nullptr && a.source == b.source && a.begin == b.begin && a.end == b.end &&

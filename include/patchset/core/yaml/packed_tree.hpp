@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -16,10 +17,16 @@ class CommonParts;
 /// every kMerged map, whose entries could not be copied by their count alone.
 class PackedTree {
  public:
+  /// Unlike a vector, it does not clear the memory that is about to be filled.
+  struct Block {
+    std::unique_ptr<std::byte[]> bytes{};
+    std::size_t size = 0;
+  };
+
   /// Holds the next version of the tree, before that takes the place of the present one.
   struct Packed {
     Node root{};
-    std::vector<std::byte> block{};
+    Block block{};
     bool is_whole = false;  ///< It needs none of the earlier blocks.
   };
 
@@ -34,7 +41,6 @@ class PackedTree {
   void keep_forever();
 
  private:
-  using Block = std::vector<std::byte>;
   class Mover;
   friend class CommonParts;
 
