@@ -71,7 +71,7 @@ ODD_SPELLINGS = """\
 """
 
 
-@pytest.mark.parametrize("later", [{"runAsUser": 7}, {"capabilities": {"add": ["NET_ADMIN"]}}, {"seccompProfile": None}])
+@pytest.mark.parametrize("later", [{"runAsUser": 7}, {"capabilities": {"add": ["CHOWN"]}}, {"seccompProfile": None}])
 def test_a_later_entry_changes_what_many_resources_have_alike_in_its_own_only(ws, later):
     ws.write("restricted.yaml", RESTRICTED.read_bytes())
     fragments = [{"path": "restricted.yaml"}]

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "patchset/base/text/words.hpp"
+
 namespace patchset::path {
 namespace {
 
@@ -71,10 +73,6 @@ constexpr auto kPodRules = std::to_array<PodRule>({
     {"", "Template", "/objects/*", Holds::Resource},
 });
 
-constexpr std::uint8_t likeness_of(std::string_view kind) {
-  return static_cast<std::uint8_t>(kind.size() * 41 + kind.front() * 7 + kind.back());
-}
-
 /// This tells most other kinds from those of the rules at once.
 constexpr auto kKindsWithRules = [] {
   std::array<bool, 256> is_like_one{};
@@ -93,7 +91,7 @@ bool is_declared_for(const PodTemplate& declared, const Node& resource) {
 
 std::span<const PodRule> rules_for(const Node& resource) {
   const std::string_view kind = resource["kind"].text();
-  if (kind.empty() || !kKindsWithRules[likeness_of(kind)]) return {};
+  if (!kKindsWithRules[likeness_of(kind)]) return {};
   const std::string_view group = group_of(resource);
   const auto fits = [&](const PodRule& rule) { return rule.kind == kind && rule.group == group; };
   const std::span<const PodRule> rules = kPodRules;

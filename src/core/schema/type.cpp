@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string>
 
+#include "patchset/base/text/words.hpp"
+
 namespace patchset::schema {
 
 const Type* field_type(const Type* object, std::string_view name) {
@@ -14,8 +16,7 @@ const Type* field_type(const Type* object, std::string_view name) {
   const std::span<const Field> fields = object->fields;
   // The same few fields are asked for again and again, so the place where a like name was last found is tried first.
   thread_local std::array<std::uint16_t, 256> last_places{};
-  const std::size_t likeness = name.empty() ? 0 : name.size() * 41 + name.front() * 7 + name.back();
-  std::uint16_t& last = last_places[(likeness + fields.size() * 17) % last_places.size()];
+  std::uint16_t& last = last_places[(likeness_of(name) + fields.size() * 17) % last_places.size()];
   if (last < fields.size() && yaml::same_text(fields[last].name, name)) return fields[last].type;
   const auto field = std::ranges::lower_bound(fields, name, {}, &Field::name);
   if (field == fields.end() || field->name != name) return object->open ? object->element : nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,5 +32,11 @@ namespace patchset {
 
 /// `old` must not be empty.
 void replace_all(std::string& text, std::string_view old, std::string_view now);
+
+/// Gives a hash of a word's length and ends, which takes next to no time and tells most names apart.
+[[nodiscard]] constexpr std::uint8_t likeness_of(std::string_view word) {
+  if (word.empty()) return 0;
+  return static_cast<std::uint8_t>(word.size() * 41 + static_cast<std::size_t>(word.front()) * 7 + word.back());
+}
 
 }  // namespace patchset
