@@ -161,7 +161,7 @@ void Emitter::child(const MapEntry& entry, std::size_t indent) {
   }
   writer_.start_child(indent);
   const std::string opening = is_item ? "-" : spell_key(entry.key, layout_, false);
-  if (opening.front() == '?' && opening[1] == ' ') {
+  if (opening.starts_with("? ")) {
     writer_.write(std::string_view(opening).substr(0, opening.size() - 1));
     writer_.start_child(indent);
     writer_.write(":");

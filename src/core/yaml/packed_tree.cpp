@@ -101,16 +101,16 @@ void PackedTree::keep_forever() {
 void CommonParts::share(const Node& collection, const SourceText* own, const PackedTree& tree) {
   const auto is_fresh = [&](const Node& node) { return node.is_collection() && scratch_.owns(node.data); };
   const auto will_be_freed = [&](const Node& node) { return is_fresh(node) || tree.owns(node.data); };
-  for (Node& child : children_of(collection)) {
-    if (child.is_deferred() || !is_fresh(child)) continue;
+  for_each_collection_in(collection, [&](Node& child) {
+    if (child.is_deferred() || !is_fresh(child)) return;
     share(child, own, tree);
-    if (child.source == own || std::ranges::any_of(children_of(child), will_be_freed)) continue;
+    if (child.source == own || std::ranges::any_of(children_of(child), will_be_freed)) return;
     const std::string_view bytes(static_cast<const char*>(child.data), bytes_of_children(child));
     const auto [known, is_new] = copies_.try_emplace(bytes);
-    if (is_new) continue;
+    if (is_new) return;
     if (known->second == nullptr) known->second = lasting_.keep(bytes).data();
     child.data = known->second;
-  }
+  });
 }
 
 }  // namespace patchset::yaml

@@ -110,10 +110,8 @@ bool is_timestamp(std::string_view text) {
 }
 
 [[gnu::flatten, gnu::noinline]] Kind resolve_word(std::string_view text) {
-  const auto is = [&](std::string_view word) { return same_text(word, text); };
-  if (is("~") || is("null") || is("Null") || is("NULL")) return Kind::Null;
-  return is("true") || is("false") || is("True") || is("False") || is("TRUE") || is("FALSE") ? Kind::Bool
-                                                                                             : Kind::String;
+  if (is_one_of(text, {"~", "null", "Null", "NULL"})) return Kind::Null;
+  return is_one_of(text, {"true", "false", "True", "False", "TRUE", "FALSE"}) ? Kind::Bool : Kind::String;
 }
 
 [[gnu::noinline]] Kind resolve_number(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -108,12 +109,9 @@ class Sweep {
   void settle(Passage& passage) {
     // A patch's paths are checked for typos on the first resource of each kind, which may give a message.
     const krm::Identity& id = workspace_.resources[passage.position].id;
-    std::vector<const Patch*>& met = kinds_met_[{id.api_version, id.kind}];
+    std::set<const Patch*>& met = kinds_met_[{id.api_version, id.kind}];
     for (const Patch* patch : passage.applied) {
-      const auto place = std::ranges::lower_bound(met, patch);
-      if (place != met.end() && *place == patch) continue;
-      met.insert(place, patch);
-      passage.is_quiet = false;
+      if (met.insert(patch).second) passage.is_quiet = false;
     }
     if (!passage.is_quiet) return rest_.push_back(passage.position);
     has_reached_ = true;
@@ -122,7 +120,7 @@ class Sweep {
 
   Workspace& workspace_;
   std::span<const Patch> patches_;
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Patch*>> kinds_met_;
+  std::map<std::pair<std::string_view, std::string_view>, std::set<const Patch*>> kinds_met_;
   std::vector<std::size_t> rest_;
   bool has_reached_ = false;
 };

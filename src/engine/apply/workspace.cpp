@@ -269,10 +269,8 @@ Encryption::Encryption(const krm::Input& input) {
   for (const krm::InputFile& file : input.files()) {
     const auto holder_of = [&](std::size_t number) -> const yaml::Node& {
       const yaml::Node& item = input.items()[file.first + number];
+      if (krm::is_encrypted(item)) return item;
       const std::span<const yaml::Document> documents = file.stream.documents;
-      // Without Lists and blank documents, each item is the document of its number.
-      if (krm::is_encrypted(item) || (number < documents.size() && yaml::same_span(item, documents[number].root)))
-        return item;
       const auto ends_before = [&](const yaml::Document& each) { return each.end <= item.begin; };
       return std::partition_point(documents.begin(), documents.end() - 1, ends_before)->root;
     };
